@@ -1,0 +1,1 @@
+"""Consolidate an agent's Markdown memory, with proof that nothing was lost."""

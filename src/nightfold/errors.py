@@ -1,0 +1,18 @@
+"""Failures that a person can act on."""
+
+
+class NightfoldError(Exception):
+    """What went wrong, and in `hint`, what to do next. Each is one sentence."""
+
+    def __init__(self, message: str, *, hint: str) -> None:
+        super().__init__(f"{message} {hint}")
+        self.message = message
+        self.hint = hint
+
+
+class BadInput(NightfoldError):
+    """A store, a setting or an argument cannot be used as it is."""
+
+
+class Refused(NightfoldError):
+    """The request is sound, but carrying it out now would not be safe. Nothing was changed."""

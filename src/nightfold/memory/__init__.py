@@ -1,0 +1,1 @@
+"""What memory is: entries, documents, rules, layouts and snapshots. Nothing here writes."""

@@ -1,0 +1,17 @@
+"""The project that a store is about."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    store_prefix: str | None  # the store's path from `root`, if it lies inside; "" at the root
+
+    def has(self, path: str) -> bool:
+        """Whether a file or folder exists at `path`, taken from the root."""
+        return os.path.exists(os.path.normpath(self.root / path))

@@ -1,0 +1,78 @@
+"""A store's bytes at one moment."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from nightfold.memory.entries import Address, Document, Entry
+from nightfold.memory.layouts import Layout
+from nightfold.memory.markdown import parse
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Paths are relative to the store, with forward slashes."""
+
+    layout: Layout
+    files: Mapping[str, bytes]  # every Markdown file, the archive's too
+    others: frozenset[str] = frozenset()  # files that exist but are not read as memory
+    sealed: frozenset[str] = frozenset()  # among `files`: links that lead out of the store
+    _parsed: dict[tuple[str, bytes], Document | None] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        total = hashlib.sha256()
+        for path, source in sorted(self.files.items()):
+            total.update(b"%d:%d:" % (len(path), len(source)) + path.encode() + source)
+        return total.hexdigest()[:16]
+
+    def document(self, path: str) -> Document | None:
+        """Return `None` for a file that is missing or is not UTF-8 text."""
+        source = self.files.get(path)
+        if source is None:
+            return None
+        if (path, source) not in self._parsed:
+            try:
+                self._parsed[path, source] = None if b"\0" in source else parse(path, source)
+            except UnicodeDecodeError:
+                self._parsed[path, source] = None
+        return self._parsed[path, source]
+
+    @property
+    def index(self) -> Document | None:
+        return self.document(self.layout.index) if self.layout.index else None
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """The files of live memory, in order: all but the archive."""
+        return tuple(sorted(path for path in self.files if not self.layout.is_archived(path)))
+
+    def documents(self) -> Iterator[Document]:
+        """Yield the readable files of live memory."""
+        return filter(None, map(self.document, self.paths))
+
+    def is_writable(self, path: str) -> bool:
+        if path in self.sealed or path in self.others or self.layout.is_read_only(path):
+            return False
+        return path not in self.files or self.document(path) is not None
+
+    def address(self, entry: Entry) -> Address:
+        document = self.document(entry.path)
+        assert document, "the entry comes from another snapshot"
+        return document.address(entry)
+
+    def find(self, address: Address) -> Entry | None:
+        document = self.document(address.path)
+        return document.find(address) if document else None
+
+    def with_files(self, changed: Mapping[str, bytes | None]) -> Snapshot:
+        """Return a snapshot in which these files are replaced, or for `None`, gone."""
+        merged = {**self.files, **changed}
+        return replace(self, files={path: s for path, s in merged.items() if s is not None})
+
+    def changed_paths(self, other: Snapshot) -> list[str]:
+        paths = self.files.keys() | other.files.keys()
+        return sorted(path for path in paths if self.files.get(path) != other.files.get(path))

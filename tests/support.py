@@ -1,0 +1,44 @@
+"""Small builders that many tests share."""
+
+import os
+import subprocess
+from datetime import date
+
+from nightfold.memory.layouts import Layout
+from nightfold.memory.snapshot import Snapshot
+
+TODAY = date(2026, 6, 15)
+
+
+def as_bytes(source):
+    return source.encode() if isinstance(source, str) else source
+
+
+def snapshot_of(files, **layout):
+    layout = Layout(**{"name": "folder", **layout})
+    return Snapshot(layout, {path: as_bytes(source) for path, source in files.items()})
+
+
+def write(folder, files):
+    for path, source in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(as_bytes(source))
+    return folder
+
+
+def read(folder):
+    paths = [path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def git(folder, *arguments, day="2026-01-01"):
+    when = f"{day}T12:00:00+00:00"
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    return subprocess.run(
+        ["git", *identity, "-c", "init.defaultBranch=main", *arguments],
+        cwd=folder,
+        env={**os.environ, "GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when},
+        check=True,
+        capture_output=True,
+        text=True,
+    ).stdout.strip()
