@@ -88,6 +88,11 @@ class Entry:
         """Names the entry by its headings and content, wherever it stands among them."""
         return fingerprint(*self.headings, self.key)
 
+    @cached_property
+    def content_id(self) -> str:
+        """Names the entry by its content alone, so it lasts through a move."""
+        return fingerprint(self.key)
+
 
 def fingerprint(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
@@ -118,6 +123,10 @@ class Document:
     def entries(self) -> tuple[Entry, ...]:
         """The blocks that state something, as opposed to headings and other structure."""
         return tuple(block for block in self.blocks if block.kind in STATEMENTS)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(block.key for block in self.blocks)
 
     @property
     def newline(self) -> str:

@@ -55,6 +55,9 @@ class Rewrite(msgspec.Struct, frozen=True, tag="rewrite"):
     new: str
     archive_original: bool = False  # True where the words change, and not only a link or a quote
 
+    def applied_to(self, text: str) -> str:
+        return text.replace(self.old, self.new)
+
 
 class Retire(msgspec.Struct, frozen=True, tag="retire"):
     """Take an entry to the archive, with the change's reason and the entry that replaces it."""
@@ -132,6 +135,11 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
         return cls(
             id=identity, kind=kind, severity=severity, message=message, entries=tuple(entries)
         )
+
+
+class Skipped(msgspec.Struct, frozen=True):
+    change: Change
+    reason: str
 
 
 def subjects(edit: Edit) -> tuple[Address, ...]:

@@ -15,7 +15,7 @@ from nightfold.proposals.changes import Change, Finding
 class Context:
     today: date
     project: Project | None = None
-    kept: frozenset[str] = frozenset()  # digests of entries that the owner wants in the index
+    kept: frozenset[str] = frozenset()  # the `content_id` of each entry that has to stay loaded
 
 
 Pass = Callable[[Snapshot, Context], Iterable[Change | Finding]]

@@ -1,0 +1,75 @@
+"""Decide which changes still hold for a store that may have been edited since its snapshot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from nightfold.memory.entries import Address, normalise
+from nightfold.memory.links import rebase
+from nightfold.memory.snapshot import Snapshot
+from nightfold.proposals.changes import Add, Change, Edit, Move, Retire, Rewrite, Skipped, subjects
+
+
+def sort_out(
+    changes: Sequence[Change], base: Snapshot, live: Snapshot
+) -> tuple[list[Change], list[Skipped]]:
+    """Return the changes that can be applied to `live` or are in place already, and the rest."""
+    reasons = {
+        change.id: reason
+        for change in changes
+        for edit in change.edits
+        for reason in _obstacles(edit, base, live)
+    }
+    while blocked := {
+        change.id: f"It needs change {needed}, which was skipped."
+        for change in changes
+        for needed in change.requires
+        if needed in reasons and change.id not in reasons
+    }:
+        reasons |= blocked
+    standing = [change for change in changes if change.id not in reasons]
+    return standing, [Skipped(c, reasons[c.id]) for c in changes if c.id in reasons]
+
+
+def outcome(edit: Edit, address: Address, base: Snapshot) -> tuple[str, str] | None:
+    """Return the file in which the edit leaves one of its entries, and the entry's key there."""
+    entry = base.find(address)
+    match edit:
+        case Move() if entry:
+            return edit.to, normalise(rebase(entry.text, entry.path, edit.to))
+        case Rewrite() if entry:
+            return entry.path, normalise(edit.applied_to(entry.text))
+    return None
+
+
+def holds(snapshot: Snapshot, path: str, key: str) -> bool:
+    document = snapshot.document(path)
+    return document is not None and key in document.keys
+
+
+def _obstacles(edit: Edit, base: Snapshot, live: Snapshot) -> Iterator[str]:
+    paths = {address.path for address in subjects(edit)}
+    paths |= (
+        {edit.to} if isinstance(edit, Move) else {edit.path} if isinstance(edit, Add) else set()
+    )
+    for path in sorted(paths):
+        if not live.is_writable(path):
+            yield f"{path} is read-only."
+    for address in subjects(edit):
+        if not live.find(address) and not _is_in_place(edit, address, base, live):
+            yield _edited(address)
+    if isinstance(edit, Retire) and edit.successor and live.find(edit.entry):
+        if not live.find(edit.successor):
+            yield _edited(edit.successor)
+
+
+def _is_in_place(edit: Edit, address: Address, base: Snapshot, live: Snapshot) -> bool:
+    if result := outcome(edit, address, base):
+        return holds(live, *result)
+    entry = base.find(address)
+    archive = [path for path in live.files if live.layout.is_archived(path)]
+    return entry is not None and any(holds(live, path, entry.key) for path in archive)
+
+
+def _edited(address: Address) -> str:
+    return f"{address.path}:{address.line} was edited or moved after the dream."
