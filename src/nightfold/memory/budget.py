@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
 
+from nightfold.errors import BadInput
 from nightfold.memory.entries import Document, Entry, Kind
+
+# A comma groups thousands only before a unit: "12,000 bytes" is one limit, "120,500" is two.
+_LIMIT = r"(\d{1,3}(?:,\d{3}){1,3}(?= ?[a-z])|\d{1,12}(?:\.\d+(?= ?k))?) ?(k?)([a-z]*)"
+_LINES = ("line", "lines")
+_BYTES = ("b", "byte", "bytes")
+_CHARACTERS = ("char", "chars", "character", "characters")
 
 
 class Usage(msgspec.Struct, frozen=True):
@@ -26,6 +34,20 @@ class Budget(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __str__(self) -> str:
         limits = [(self.lines, "lines"), (self.size, self.unit)]
         return " and ".join(f"{n:,} {unit}" for n, unit in limits if n is not None) or "no limit"
+
+    def with_limits(self, text: str) -> Budget:
+        """Return this budget with the limits that `text` gives, such as "120 lines, 12kb"."""
+        limits = _limits(text)
+        lines = [number for number, unit in limits if unit in _LINES]
+        sizes = [(number, unit) for number, unit in limits if unit in _BYTES + _CHARACTERS]
+        if not limits or len(lines[:1] + sizes[:1]) < len(limits) or min(limits)[0] < 1:
+            hint = 'Give lines, a size or both: "120", "12kb", "2200 chars", "120 lines, 12kb".'
+            raise BadInput(f"{text!r} is not a budget.", hint=hint)
+        budget = msgspec.structs.replace(self, lines=lines[0]) if lines else self
+        for size, unit in sizes:
+            unit = "bytes" if unit in _BYTES else "characters"
+            budget = msgspec.structs.replace(budget, size=size, unit=unit)
+        return budget
 
     def measure(self, text: str) -> int:
         return len(text.encode()) if self.unit == "bytes" else len(text)
@@ -71,3 +93,15 @@ class Budget(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         for number, line in enumerate(document.lines):
             if number not in dropped:
                 yield number, line if number else document.bom + line
+
+
+def _limits(text: str) -> list[tuple[int, str]]:
+    """Return each number with its unit. Bare numbers are lines, then bytes."""
+    plain = " ".join(text.lower().replace(" and ", ",").split())
+    match = re.fullmatch(f"{_LIMIT}(?:(?: ?, ?| ){_LIMIT})?", plain)
+    parts = [(match.groups()[:3], "lines"), (match.groups()[3:], "bytes")] if match else []
+    return [
+        (round(float(n.replace(",", "")) * (1000 if k else 1)), unit or ("bytes" if k else bare))
+        for (n, k, unit), bare in parts
+        if n
+    ]

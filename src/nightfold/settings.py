@@ -1,0 +1,64 @@
+"""Nightfold's own folder, and the settings in it. None is needed to start."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+import msgspec
+
+from nightfold.errors import BadInput
+
+
+class StoreSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Standing values of `--layout` and `--budget` for one store."""
+
+    layout: str | None = None
+    budget: str | int | None = None
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    rule_patterns: tuple[str, ...] = ()
+    stores: dict[str, StoreSettings] = {}
+
+    def __post_init__(self) -> None:
+        for pattern in self.rule_patterns:
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError) as error:
+                raise ValueError(f"the rule pattern {pattern!r} is invalid ({error})") from error
+        for name in self.stores:
+            if not os.path.isabs(os.path.expanduser(name)):
+                raise ValueError(f"the store {name!r} is not an absolute path or one under ~")
+
+    def of_store(self, path: Path) -> StoreSettings:
+        """Return the table for the store at `path`, by whichever of its names it is listed."""
+        for name, table in self.stores.items():
+            if os.path.realpath(os.path.expanduser(name)) == os.path.realpath(path):
+                return table
+        return StoreSettings()
+
+
+def home() -> Path:
+    """Return the folder of Nightfold's state. It may not exist yet."""
+    if chosen := os.environ.get("NIGHTFOLD_HOME"):
+        return Path(os.path.abspath(os.path.expanduser(chosen)))
+    import platformdirs
+
+    return platformdirs.user_data_path("nightfold", appauthor=False)
+
+
+def load() -> Settings:
+    path = home() / "config.toml"
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+    except (FileNotFoundError, NotADirectoryError):
+        return Settings()
+    except OSError as error:
+        message = f"Cannot read {path}: {error.strerror}."
+        raise BadInput(message, hint="Make it a file that you may read.") from error
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path} is not UTF-8 text.", hint="Save it as UTF-8.") from error
+    except msgspec.DecodeError as error:
+        raise BadInput(f"Cannot use {path}: {error}.", hint="Correct or remove that.") from error
