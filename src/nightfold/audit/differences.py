@@ -1,0 +1,48 @@
+"""What an audit reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from nightfold.memory.entries import Entry
+
+DifferenceKind = Literal["dropped", "altered", "unloaded", "added"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`entry` is a block of BEFORE, or of AFTER for "added".
+
+    Two kinds of entry are no block, and so have no address: one field of a frontmatter, whose
+    only parent is that block, and the stand-in for a file that is not text.
+    """
+
+    kind: DifferenceKind
+    entry: Entry
+    rule: bool
+    became: Entry | None = None  # for "altered": the entry in AFTER
+
+    @property
+    def is_loss(self) -> bool:
+        return self.kind in ("dropped", "altered") or (self.kind == "unloaded" and self.rule)
+
+    def as_json(self) -> dict[str, Any]:
+        became = {"became": _located(self.became)} if self.became else {}
+        return {"kind": self.kind, "rule": self.rule, **_located(self.entry), **became}
+
+
+@dataclass(frozen=True)
+class Audit:
+    differences: tuple[Difference, ...]  # rules first; within each half, losses first
+
+    @property
+    def ok(self) -> bool:
+        return not any(difference.is_loss for difference in self.differences)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, "differences": [each.as_json() for each in self.differences]}
+
+
+def _located(entry: Entry) -> dict[str, Any]:
+    return {"path": entry.path, "line": entry.line, "text": entry.text}

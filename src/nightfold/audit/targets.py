@@ -1,0 +1,80 @@
+"""Spell each link by the file that it reaches, so that a move on either end changes nothing."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from functools import cached_property
+
+from nightfold.memory.links import RELATIVE_FORMS, Form, Link, is_absolute, links_in
+from nightfold.memory.snapshot import Snapshot
+
+
+class Targets:
+    """Names what links reach, as AFTER has it."""
+
+    def __init__(self, before: Snapshot, after: Snapshot) -> None:
+        self._before, self._after = before, after
+
+    def spelled_out(self, text: str, path: str, *, follow_moves: bool) -> str:
+        """Return `text`, which stands in the file `path`, with targets taken from the store."""
+        parts, done = [], 0
+        for link in sorted(links_in(text), key=lambda link: link.path_start):
+            target = self._target(link, path, follow_moves)
+            if link.label == link.written and text.startswith(link.label, link.start + 1):
+                parts += [text[done : link.start + 1], target]
+                done = link.start + 1 + len(link.label)
+            parts += [text[done : link.path_start], target]
+            done = link.path_end
+        return "".join([*parts, text[done:]])
+
+    def _target(self, link: Link, path: str, follow_moves: bool) -> str:
+        if is_absolute(link.path):
+            return link.path
+        name = link.path
+        if link.form is Form.WIKI and not name.endswith(".md"):
+            name += ".md"
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+        readings = (beside, posixpath.normpath(name))
+        side = self._before if follow_moves else self._after
+        found = next((each for each in readings if _has(side, each)), None)
+        target = found or (beside if link.form in RELATIVE_FORMS else name)
+        if follow_moves and not _has(self._after, target):
+            return self._renamed.get(target) or self._namesake(target) or target
+        return target
+
+    def _namesake(self, path: str) -> str | None:
+        found = self._by_name.get(posixpath.basename(path), [])
+        new = [each for each in found if not _has(self._before, each)] or found
+        return new[0] if len(new) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in (*self._after.paths, *self._after.others):
+            by_name[posixpath.basename(path)].append(path)
+        return by_name
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        """Each file that is gone, and the new file that holds most of its lines."""
+        before, after = self._before.files, self._after.files
+        holders: dict[bytes, str | None] = {}  # None: several, so the line tells nothing
+        for path in after.keys() - before.keys():
+            for line in _lines(after[path]):
+                holders[line] = None if line in holders else path
+        renamed = {}
+        for path in before.keys() - after.keys():
+            votes = [holders.get(line, "") for line in _lines(before[path])]
+            told = sorted(vote for vote in votes if vote is not None)
+            if told and (median := told[len(told) // 2]) and 2 * told.count(median) > len(told):
+                renamed[path] = median
+        return renamed
+
+
+def _has(snapshot: Snapshot, path: str) -> bool:
+    return path in snapshot.files or path in snapshot.others
+
+
+def _lines(source: bytes) -> set[bytes]:
+    return set(map(bytes.strip, source.splitlines())) - {b""}
