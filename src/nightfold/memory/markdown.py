@@ -60,7 +60,7 @@ def parse(path: str, source: bytes) -> Document:
 def _spans(lines: Sequence[str]) -> list[_Span]:
     head = _frontmatter(lines)
     body = head.end if head else 0
-    if SEPARATOR in lines:
+    if _has_separators(lines, body):
         found = list(_separated(lines, body))
     else:
         found = _attach(lines, list(_with_gaps(lines, body, _blocks(lines, body))))
@@ -77,6 +77,18 @@ def _frontmatter(lines: Sequence[str]) -> _Span | None:
             is_fields = _FIELD.match(first) and not BULLET.match(first)
             return _Span(Kind.FRONTMATTER, start, end + 1) if is_fields else None
     return None
+
+
+def _has_separators(lines: Sequence[str], body: int) -> bool:
+    """A note that only shows the separator, in a code block, is still Markdown."""
+    if SEPARATOR not in lines:
+        return False
+    prose = (block for block in _blocks(lines, body) if block.kind is not Kind.CODE)
+    return any(SEPARATOR in lines[block.start : block.end] for block in prose)
+
+
+def _closes(line: str, mark: str) -> bool:
+    return line.strip().startswith(mark) and not line.strip().strip(mark)
 
 
 def _separated(lines: Sequence[str], body: int) -> Iterator[_Span]:
@@ -101,21 +113,7 @@ def _as_meant(lines: Sequence[str], body: int) -> list[str]:
         elif line.startswith("**") and _LABEL.match(line):
             line = "\n" + line  # a label is no continuation of the item above it
         meant.append(line)
-    for number in _unclosed_fences(lines, body):
-        meant[number] = ""  # it would swallow the rest of the file
     return meant
-
-
-def _unclosed_fences(lines: Sequence[str], body: int) -> Iterator[int]:
-    fences = [(n, m[1]) for n in range(body, len(lines)) if (m := _FENCE.match(lines[n]))]
-    opened: tuple[int, str] | None = None
-    for number, mark in fences:
-        if opened is None:
-            opened = number, mark
-        elif mark.startswith(opened[1]) and lines[number].strip() == mark:
-            opened = None
-    if opened:
-        yield opened[0]
 
 
 class _Source:
@@ -124,11 +122,29 @@ class _Source:
     def __init__(self, lines: Sequence[str], body: int) -> None:
         self._lines = lines
         self._meant = _as_meant(lines, body)
-        self._offsets = list(accumulate((len(x.encode()) + 1 for x in self._meant), initial=0))
+        self._parse()
+        while fences := self._unclosed_fences():
+            for number in fences:
+                self._meant[number] = ""  # it would swallow the rest of the file
+            self._parse()
 
-    def events(self) -> Any:
-        options = pyromark.Options.ENABLE_TABLES
-        return pyromark.events_with_range("\n".join(self._meant), options=options)
+    def _parse(self) -> None:
+        self._offsets = list(accumulate((len(x.encode()) + 1 for x in self._meant), initial=0))
+        text, options = "\n".join([*self._meant, ""]), pyromark.Options.ENABLE_TABLES
+        self.events: Any = list(pyromark.events_with_range(text, options=options))
+
+    def _unclosed_fences(self) -> list[int]:
+        """Return the lines that open code which runs to the end of the file."""
+        if not self.events or self.events[-1][0] != {"End": "CodeBlock"}:
+            return []
+        code = self.span(Kind.CODE, self.events[-1][1])
+        opening = _FENCE.match(self._meant[code.start])
+        if not opening:
+            return []
+        mark = opening[1]
+        if code.end - code.start > 1 and _closes(self._meant[code.end - 1], mark):
+            return []
+        return [n for n in range(code.start, code.end) if self._meant[n].lstrip().startswith(mark)]
 
     def span(self, kind: Kind, where: dict[str, int]) -> _Span:
         start = bisect_right(self._offsets, where["start"]) - 1
@@ -145,7 +161,7 @@ def _blocks(lines: Sequence[str], body: int) -> Iterator[_Span]:
     """Yield the top-level blocks, with lists opened into items and tables into rows."""
     source = _Source(lines, body)
     opened: list[_Span | None] = []  # each open element, if its children are blocks of ours
-    for event, where in source.events():
+    for event, where in source.events:
         if event == "Rule" and not opened:
             yield source.span(Kind.DIVIDER, where)
         elif "End" in event:
