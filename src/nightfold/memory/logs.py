@@ -14,7 +14,7 @@ _MONTH_NAME = (
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 _DATE = (
-    rf"(?<!\d)(?:{_YEAR}(?:[-/]{_MONTH}|-?w\d\d?|-?q[1-4]|-\d-\d\d?|[年년]-?\d\d?[月월])"
+    rf"(?<!\d)(?:{_YEAR}(?:[-/]{_MONTH}|-?w\d\d?|-?q[1-4]|-\d-\d\d?|[年년]-?\d\d?(?=[月월]))"
     rf"|{_YEAR}{_MONTH}{_DAY}(?:\d{{4}}|\d{{6}})?|{_DAY}-{_DAY}-{_YEAR})(?!\d)"
     rf"|\b(?:{_MONTH_NAME})-?(?:\d\d?-)?{_YEAR}\b"
 )
