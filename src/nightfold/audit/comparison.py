@@ -19,8 +19,8 @@ from nightfold.memory.snapshot import Snapshot
 def audit(before: Snapshot, after: Snapshot) -> Audit:
     """Return what AFTER has lost and gained. Files with equal bytes are taken as unchanged."""
     spell = Targets(before, after).spelled_out
-    was = Sight(before, partial(spell, follow_moves=True))
-    now = Sight(after, partial(spell, follow_moves=False))
+    was = Sight(before, partial(spell, is_old=True))
+    now = Sight(after, partial(spell, is_old=False))
     # The archive comes last, so that a live copy is matched before a retired one.
     paths = sorted(before.changed_paths(after), key=before.layout.is_archived)
     old = was.statements(paths)

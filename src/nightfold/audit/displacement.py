@@ -12,7 +12,7 @@ from nightfold.audit.statements import LABELS, Place, Statement
 
 Pair = tuple[Statement, Statement]
 
-_LONGEST_ORDER = 5  # words in a label that is an order; a longer one is a title
+_LONGEST_TAIL = 2  # words after "never" in a label; with more, it is a whole order by itself
 
 
 def displaced(pairs: Sequence[Pair]) -> Iterator[Pair]:
@@ -59,11 +59,11 @@ def _turned(old: Statement, new: Statement) -> bool:
 
 def _stance(statement: Statement) -> str | None:
     for label in reversed(statement.labels):
-        bare = re.sub(r"^[^\w❌✅🚫]+|(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", label)
-        if len(bare.split()) <= _LONGEST_ORDER:
-            for stance, pattern in _stances().items():
-                if pattern.match(bare):
-                    return stance
+        bare = re.sub(r"^[^\w❌✅🚫]+", "", label)
+        for stance, pattern in _stances().items():
+            order = pattern.match(bare)
+            if order and len(re.findall(r"\w+", bare[order.end() :])) <= _LONGEST_TAIL:
+                return stance
     return None
 
 

@@ -36,7 +36,7 @@ class Matching:
         self.pairs: list[tuple[Statement, Statement]] = []
 
     def match_untouched(self) -> None:
-        self._match(lambda s: (s.place, s.follows, s.entry.text))
+        self._match(lambda s: (s.spot, s.entry.text))
         self._match(lambda s: (s.place, s.entry.text))
 
     def match_equal(self) -> None:
@@ -111,7 +111,8 @@ def _aligned(
         old_left, new_left = len(old.wording) - old_at, len(new.wording) - new_at
         shared = min(old_left, new_left)
         # With the space that follows, so that "80" is not the start of "8080".
-        old_text, new_text = old.wording[old_at:][: shared + 1], new.wording[new_at:][: shared + 1]
+        old_text = old.wording[old_at : old_at + shared + 1]
+        new_text = new.wording[new_at : new_at + shared + 1]
         if old_text.ljust(shared + 1) != new_text.ljust(shared + 1):
             break
         pairs.append((old, new))

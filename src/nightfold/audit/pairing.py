@@ -24,10 +24,10 @@ def pair_up(old: Sequence[Statement], new: Sequence[Statement]) -> dict[Statemen
     for number, statement in enumerate(new):
         for word in statement.words:
             holders[word].append(number)
-    spots = {(each.place, each.follows): number for number, each in enumerate(new)}
+    spots = {each.spot: number for number, each in enumerate(new)}
     scored = []
     for first, statement in enumerate(old):
-        beside = spots.get((statement.place, statement.follows))
+        beside = spots.get(statement.spot)
         for second in {*_sharing_words(statement, holders), beside}:
             if second is not None and (score := _score(statement, new[second])) >= ALIKE:
                 scored.append((-score, first, second))

@@ -35,6 +35,15 @@ class Statement:
     def place(self) -> Place:
         return self.entry.path, self.labels
 
+    @property
+    def spot(self) -> tuple[Place, str]:
+        return self.place, self.follows
+
+    @property
+    def name(self) -> str:
+        """How it appears in the labels of what stands under it."""
+        return spaced(self.entry.body) if self.entry.kind in LABELS else self.wording
+
     @cached_property
     def wording(self) -> str:
         if self.piece is not None:
@@ -89,10 +98,10 @@ def statements_in(snapshot: Snapshot, path: str, spell: Spell) -> Iterator[State
             continue
         labels = tuple(names[parent] for parent in block.parents if parent in names)
         for entry in _fields(block) if block.kind is Kind.FRONTMATTER else (block,):
-            yield Statement(entry, labels, follows, spell)
+            yield (statement := Statement(entry, labels, follows, spell))
             follows = entry.text
         if block.kind in LABELS:
-            names[block] = spaced(block.body)
+            names[block] = statement.name
 
 
 def _stand_in(path: str, source: bytes) -> Entry:
@@ -102,8 +111,7 @@ def _stand_in(path: str, source: bytes) -> Entry:
 
 def _fields(block: Entry) -> Iterator[Entry]:
     lines = block.text.split("\n")[:-1]
-    starts = [n for n in range(1, len(lines)) if _FIELD.match(lines[n])]
-    starts = sorted({1, *starts})
+    starts = [1, *(n for n in range(2, len(lines)) if _FIELD.match(lines[n]))]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         if text := "\n".join(lines[start:end]).rstrip():
             first = block.start + start

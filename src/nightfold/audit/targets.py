@@ -16,11 +16,12 @@ class Targets:
     def __init__(self, before: Snapshot, after: Snapshot) -> None:
         self._before, self._after = before, after
 
-    def spelled_out(self, text: str, path: str, *, follow_moves: bool) -> str:
+    def spelled_out(self, text: str, path: str, *, is_old: bool) -> str:
         """Return `text`, which stands in the file `path`, with targets taken from the store."""
+        side = self._before if is_old else self._after
         parts, done = [], 0
         for link in sorted(links_in(text), key=lambda link: link.path_start):
-            target = self._target(link, path, follow_moves)
+            target = self._followed(_target(side, link, path), is_old=is_old)
             if link.label == link.written and text.startswith(link.label, link.start + 1):
                 parts += [text[done : link.start + 1], target]
                 done = link.start + 1 + len(link.label)
@@ -28,20 +29,22 @@ class Targets:
             done = link.path_end
         return "".join([*parts, text[done:]])
 
-    def _target(self, link: Link, path: str, follow_moves: bool) -> str:
-        if is_absolute(link.path):
-            return link.path
-        name = link.path
-        if link.form is Form.WIKI and not name.endswith(".md"):
-            name += ".md"
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-        readings = (beside, posixpath.normpath(name))
-        side = self._before if follow_moves else self._after
-        found = next((each for each in readings if _has(side, each)), None)
-        target = found or (beside if link.form in RELATIVE_FORMS else name)
-        if follow_moves and not _has(self._after, target):
-            return self._renamed.get(target) or self._namesake(target) or target
-        return target
+    def _followed(self, target: str, *, is_old: bool) -> str:
+        """A new link to a missing file is followed only if BEFORE had it too."""
+        if _has(self._after, target) or is_absolute(target):
+            return target
+        moved = self._renamed.get(target) or self._namesake(target)
+        return moved if moved and (is_old or target in self._old_targets) else target
+
+    @cached_property
+    def _old_targets(self) -> set[str]:
+        documents = map(self._before.document, self._before.changed_paths(self._after))
+        return {
+            _target(self._before, link, block.path)
+            for document in filter(None, documents)
+            for block in document.blocks
+            for link in links_in(block.text)
+        }
 
     def _namesake(self, path: str) -> str | None:
         found = self._by_name.get(posixpath.basename(path), [])
@@ -70,6 +73,17 @@ class Targets:
             if told and (median := told[len(told) // 2]) and 2 * told.count(median) > len(told):
                 renamed[path] = median
         return renamed
+
+
+def _target(snapshot: Snapshot, link: Link, path: str) -> str:
+    if is_absolute(link.path):
+        return link.path
+    name = link.path
+    if link.form is Form.WIKI and not name.endswith(".md"):
+        name += ".md"
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+    found = (each for each in (beside, posixpath.normpath(name)) if _has(snapshot, each))
+    return next(found, beside if link.form in RELATIVE_FORMS else name)
 
 
 def _has(snapshot: Snapshot, path: str) -> bool:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nightfold.audit.displacement import Pair, displaced
 from nightfold.audit.matching import Matching, grouped
-from nightfold.audit.statements import LABELS, Statement
+from nightfold.audit.pairing import pair_up
+from nightfold.audit.statements import Statement
 from nightfold.memory.entries import Entry
 from nightfold.memory.layouts import Layout
 
@@ -32,39 +32,26 @@ def trace(old: Sequence[Statement], new: Sequence[Statement], layout: Layout) ->
     parts = Matching(_parts(whole.old), _parts(whole.new))
     parts.match_equal()
     parts.match_recut()
-    broken = {part.entry for part in parts.old}
-    fresh = {part.entry for part in parts.new}
+    all_pairs = [*whole.pairs, *parts.pairs]
+    broken = _without_carried_labels(parts.old, all_pairs)
+    fresh = _without_carried_labels(parts.new, [(now, was) for was, now in all_pairs])
     broken |= {was.entry for was, now in parts.pairs if now.entry in fresh}
     fresh |= {now.entry for was, now in parts.pairs if was.entry in broken}
 
     spare = Matching(list(repeats), [each for each in whole.new if each.entry in fresh])
     spare.match_equal()
-    pairs = [*whole.pairs, *(pair for pair in parts.pairs if pair[0].entry not in broken)]
-    return _conclude(
-        pairs,
-        lost=[each for each in whole.old if each.entry in broken]
-        + [each for each in spare.old if repeats[each].entry in broken],
-        added=spare.new,
-        layout=layout,
-    )
+    lost = [each for each in whole.old if each.entry in broken]
+    edited = {was for was, now in pair_up(spare.old, spare.new).items() if was.spot == now.spot}
+    lost += [each for each in spare.old if each in edited or repeats[each].entry in broken]
 
-
-def _conclude(
-    pairs: list[Pair], lost: list[Statement], added: list[Statement], layout: Layout
-) -> Trace:
-    live = [(old, new) for old, new in pairs if not layout.is_archived(new.entry.path)]
-    altered = {old.entry: new.entry for old, new in displaced(live)}
-    kept: dict[Entry, list[Entry]] = defaultdict(list)
-    for old, new in pairs:
-        if old.entry not in altered:
-            kept[old.entry].append(new.entry)
-    carried = _carried_labels(pairs) if lost or added else set()
-    return Trace(
-        dict(kept),
-        altered,
-        [statement for statement in lost if statement.entry not in carried],
-        [statement for statement in added if statement.entry not in carried],
-    )
+    pairs = [(was, now) for was, now in all_pairs if was.entry not in broken]
+    live = [(was, now) for was, now in pairs if not layout.is_archived(now.entry.path)]
+    altered = {was.entry: now.entry for was, now in displaced(live)}
+    kept: dict[Entry, list[Entry]] = {}
+    for was, now in pairs:
+        if was.entry not in altered:
+            kept.setdefault(was.entry, []).append(now.entry)
+    return Trace(kept, altered, lost, spare.new)
 
 
 def _parts(statements: Sequence[Statement]) -> list[Statement]:
@@ -86,13 +73,17 @@ def _repeats(matching: Matching, layout: Layout) -> dict[Statement, Statement]:
     return repeats
 
 
-def _carried_labels(pairs: Sequence[Pair]) -> set[Entry]:
-    """Return the labels, of both sides, that stand over one entry before and after.
+def _without_carried_labels(unmatched: Sequence[Statement], pairs: Sequence[Pair]) -> set[Entry]:
+    """Return the entries of `unmatched`, but for labels that stand over a pair on both sides.
 
-    A move copies them, or files the entry under a copy that is there, so their number may change.
+    A move copies labels, or files its entry under a copy that is there, so their number may change.
     """
-    carried: set[Entry] = set()
-    for olds, news in {(old.entry.parents, new.entry.parents) for old, new in pairs}:
-        shared = {label.body for label in olds} & {label.body for label in news}
-        carried.update(p for p in (*olds, *news) if p.kind in LABELS and p.body in shared)
-    return carried
+    if not unmatched:
+        return set()
+    carried = {
+        (path, labels[: depth + 1])
+        for (path, labels), theirs in {(own.place, other.labels) for own, other in pairs}
+        for depth, label in enumerate(labels)
+        if label in theirs
+    }
+    return {s.entry for s in unmatched if (s.entry.path, (*s.labels, s.name)) not in carried}
