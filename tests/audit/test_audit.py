@@ -63,6 +63,10 @@ HARMLESS = {
         {"MEMORY.md": "- [Kiln](a.md)\n", "t/a.md": "Hot\n"},
         {"u/b.md": "- [Kiln](../a.md)\n", "t/a.md": "Hot\n"},
     ),
+    "one link rebased, one mention not": (
+        {"t/m.md": "- [Kiln](a.md), `b.md`\n", "t/a.md": "Hot\n", "t/b.md": "Wet\n"},
+        {"u/m.md": "- [Kiln](../t/a.md), `b.md`\n", "t/a.md": "Hot\n", "t/b.md": "Wet\n"},
+    ),
     "bytes renamed": ({"a.md": b"caf\xe9"}, {"b.md": b"caf\xe9"}),
     "archived": ("- It is hot\n", {".archive/2026-06/MEMORY.md": "- It is hot\n"}),
 }

@@ -30,21 +30,26 @@ class Targets:
         return "".join([*parts, text[done:]])
 
     def _followed(self, target: str, *, is_old: bool) -> str:
-        """A new link to a missing file is followed only if BEFORE had it too."""
+        """A link of AFTER to a missing file is followed only if BEFORE had it too."""
+        if _has(self._after, target) or not (is_old or target in self._old_targets):
+            return target
+        target = target if is_old else self._old_targets[target]
         if _has(self._after, target) or is_absolute(target):
             return target
-        moved = self._renamed.get(target) or self._namesake(target)
-        return moved if moved and (is_old or target in self._old_targets) else target
+        return self._renamed.get(target) or self._namesake(target) or target
 
     @cached_property
-    def _old_targets(self) -> set[str]:
+    def _old_targets(self) -> dict[str, str]:
+        """What the links of BEFORE reached, under each way of reading them."""
         documents = map(self._before.document, self._before.changed_paths(self._after))
-        return {
-            _target(self._before, link, block.path)
+        reached = {
+            reading: _target(self._before, link, block.path)
             for document in filter(None, documents)
             for block in document.blocks
             for link in links_in(block.text)
+            for reading in _readings(link, block.path)
         }
+        return reached | {target: target for target in reached.values()}
 
     def _namesake(self, path: str) -> str | None:
         found = self._by_name.get(posixpath.basename(path), [])
@@ -76,14 +81,20 @@ class Targets:
 
 
 def _target(snapshot: Snapshot, link: Link, path: str) -> str:
-    if is_absolute(link.path):
-        return link.path
+    beside, from_store = readings = _readings(link, path)
+    found = (each for each in readings if _has(snapshot, each))
+    return next(found, beside if link.form in RELATIVE_FORMS else from_store)
+
+
+def _readings(link: Link, path: str) -> tuple[str, str]:
+    """Return the link as read from its own file, and from the store."""
     name = link.path
+    if is_absolute(name):
+        return name, name
     if link.form is Form.WIKI and not name.endswith(".md"):
         name += ".md"
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-    found = (each for each in (beside, posixpath.normpath(name)) if _has(snapshot, each))
-    return next(found, beside if link.form in RELATIVE_FORMS else name)
+    beside = posixpath.join(posixpath.dirname(path), name)
+    return posixpath.normpath(beside), posixpath.normpath(name)
 
 
 def _has(snapshot: Snapshot, path: str) -> bool:
