@@ -93,16 +93,21 @@ def opens_with_date(text: str) -> bool:
 
 def without_dates(text: str) -> str:
     """Return `text` without its dates and the brackets and punctuation that held them."""
-    mentions = _mentions(text)
-    if not mentions:
+    if not has_date(text):
         return text
-    for start, end, _ in reversed(mentions):
-        text = f"{text[:start]}\0{text[end:]}"
+    text = " ".join(replace_dates(text, "\0").split())
     link = r"(?:\b(?:as of|week of|last updated|updated|on|in|since|from|to|el|le|du|am|vom) )?"
-    text = re.sub(rf"(?i)(?:{link}\0[-–—~→,/ ]{{0,3}})+", "\0", " ".join(text.split()))
+    text = re.sub(rf"(?i)(?:{link}\0[-–—~→,/ ]{{0,3}})+", "\0", text)
     text = re.sub(r"[(\[（【]\0[)\]）】]|\*\*\0:?\*\*", "\0", text)
     text = re.sub(r"(?<=[(\[（【])\0[:： ]*|[-–—,，;: ]{0,3}\0(?=[)\]）】])", "", text)
     return " ".join(text.replace("\0", " ").split()).strip(" -–—:：,，|·")
+
+
+def replace_dates(text: str, mark: str) -> str:
+    mentions = _mentions(text)
+    starts = [0, *(mention.end for mention in mentions)]
+    ends = [*(mention.start for mention in mentions), len(text)]
+    return mark.join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
 def stated_date(entry: Entry) -> date | None:
