@@ -21,6 +21,7 @@ OUTLINE = "- Shelves\n" + "".join(f"  - {line}\n" for line in LINES)
 HARMLESS = {
     "rewrapped": ("- The kiln cools overnight\n", "- The kiln\n  cools overnight\n"),
     "wrapped at a dash": ("- The kiln - the old one\n", "- The kiln\n  - the old one\n"),
+    "wrapped in code": ("- Run `ls src/` now\n", "Run `ls\nsrc/`\n\nnow\n"),
     "wrapped Chinese": ("- 窑炉夜间冷却\n", "- 窑炉夜\n  间冷却\n"),
     "wrapped quotation": ("> The kiln cools\n", "> The kiln\n> cools\n"),
     "marks": ("- Wedge\n  - twice\n- Throw\n", "\ufeff1. Wedge\r\n\t* twice\r\n2. Throw"),

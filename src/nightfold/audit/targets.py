@@ -22,6 +22,8 @@ class Targets:
         parts, done = [], 0
         for link in sorted(links_in(text), key=lambda link: link.path_start):
             target = self._followed(_target(side, link, path), is_old=is_old)
+            if link.path.endswith("/") and not target.endswith("/"):
+                target += "/"
             if link.label == link.written and text.startswith(link.label, link.start + 1):
                 parts += [text[done : link.start + 1], target]
                 done = link.start + 1 + len(link.label)
