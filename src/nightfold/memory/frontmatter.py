@@ -6,20 +6,25 @@ import re
 
 from nightfold.memory.entries import Document
 
-_FIELD = re.compile(r"^([ \t]*)([\w-]+):(?:[ \t]+(.*(?:\n\1[ \t]+.*)*))?[ \t]*$", re.MULTILINE)
+# A key with a value, which runs on over the lines that are indented deeper.
+FIELD = re.compile(
+    r"^(?P<indent>[ \t]*+)(?P<key>[\w-]++):[ \t]++(?P<value>\S.*(?:\n(?P=indent)[ \t]++\S.*)*)",
+    re.MULTILINE,
+)
 
 
 def fields(document: Document) -> dict[str, str]:
     """Return each scalar as text, by lower-case key. `metadata.type` is also found as `type`."""
     found: dict[str, str] = {}
     if document.frontmatter:
-        for match in sorted(_FIELD.finditer(document.frontmatter.text), key=lambda m: len(m[1])):
-            if value := _scalar(match[3] or ""):
-                found.setdefault(match[2].lower(), value)
+        matches = FIELD.finditer(document.frontmatter.text)
+        for match in sorted(matches, key=lambda match: len(match["indent"])):
+            if value := scalar(match["value"]):
+                found.setdefault(match["key"].lower(), value)
     return found
 
 
-def _scalar(raw: str) -> str:
+def scalar(raw: str) -> str:
     value = " ".join(re.sub(r"^[|>][+-]?[ \t]*\n", "", raw).split())
     if len(value) > 1 and value[0] == value[-1] == '"':
         return value[1:-1].replace('\\"', '"').replace("\\\\", "\\")

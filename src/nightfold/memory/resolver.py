@@ -31,6 +31,12 @@ def is_placeholder(path: str) -> bool:
     return _PLACEHOLDER.search(path) is not None
 
 
+def names_store_folder(path: str) -> bool:
+    """Whether the path names a store, as `.claude/memory/` does and `src/memory/` does not."""
+    folder = _STORE_FOLDER.search(path)
+    return folder is not None and path[: folder.start()].rpartition("/")[2][:1] in ("", ".")
+
+
 def is_collective(path: str) -> bool:
     """Whether the path is a folder or a pattern."""
     return path.endswith("/") or "*" in path

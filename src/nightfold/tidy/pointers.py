@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -39,10 +39,10 @@ class PointerStyle:
     prefix: str = ""  # what the index writes before a path, such as `./` or `memory/`
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> PointerStyle:
-        """Take each habit from the majority of the index's pointers to files of the store."""
+    def of(cls, snapshot: Snapshot, among: Sequence[Entry] = ()) -> PointerStyle:
+        """Take each habit from most of the index's pointers, or of those `among` some entries."""
         index, plain = snapshot.index, cls()
-        entries = index.entries if index else ()
+        entries = among or (index.entries if index else ())
         pointers = _pointers(snapshot, entries)
         marks = (entry.text.lstrip()[:1] + " " for entry in entries if entry.kind is Kind.ITEM)
         bullet = _usual((mark for mark in marks if mark[0] in "-*+•"), plain.bullet)

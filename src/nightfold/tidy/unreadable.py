@@ -1,0 +1,35 @@
+"""Name the Markdown files that are not UTF-8 text, and that every other pass leaves alone."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+from collections.abc import Iterator
+
+from nightfold.memory.entries import Address
+from nightfold.memory.snapshot import Snapshot
+from nightfold.proposals.changes import Finding
+from nightfold.tidy.context import Context
+
+
+def find(snapshot: Snapshot, context: Context) -> Iterator[Finding]:
+    for path in snapshot.paths:
+        if snapshot.document(path) is None:
+            source = snapshot.files[path]
+            yield Finding.of(
+                "unreadable",
+                f"{path} {_cause(source)}, so it is left as it is. Save it as UTF-8 text.",
+                [Address(path, 1, hashlib.sha256(source).hexdigest()[:16])],
+                severity="error" if path == snapshot.layout.index else "warning",
+            )
+
+
+def _cause(source: bytes) -> str:
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "is saved as UTF-16"
+    try:
+        source.decode()
+    except UnicodeDecodeError as error:
+        line = source.count(b"\n", 0, error.start) + 1
+        return f"is not UTF-8 (byte 0x{source[error.start]:02X} on line {line})"
+    return "holds NUL bytes"
