@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -33,3 +34,19 @@ def store(tmp_path):
     folder = tmp_path / "memory"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def cli():
+    """Run the command line in this process. It must exit with `status`, and never crash."""
+    from click.testing import CliRunner
+
+    from nightfold.cli import commands
+
+    def run(*arguments, status=0, input=None):
+        words = [str(argument) for argument in arguments]
+        result = CliRunner().invoke(commands, words, input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in words else result.output
+
+    return run

@@ -42,3 +42,16 @@ def git(folder, *arguments, day="2026-01-01"):
         capture_output=True,
         text=True,
     ).stdout.strip()
+
+
+def work_log(days, lines=4):
+    """Dated sections of finished work, the oldest first."""
+    return "".join(
+        f"## 2026-{1 + day // 28:02}-{1 + day % 28:02}: {SUBJECTS[day % 8]} rework, done\n"
+        + "".join(f"- Renamed helper {day}-{n} and tidied its tests\n" for n in range(lines))
+        + "\n"
+        for day in range(days)
+    )
+
+
+SUBJECTS = ["checkout", "search", "billing", "login", "export", "catalogue", "mailer", "basket"]

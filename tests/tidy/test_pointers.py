@@ -3,7 +3,7 @@ from support import snapshot_of
 
 from nightfold.memory.language import Language
 from nightfold.memory.links import links_in
-from nightfold.tidy.phrases import PHRASES
+from nightfold.memory.phrases import PHRASES
 from nightfold.tidy.pointers import PointerStyle, phrase
 
 

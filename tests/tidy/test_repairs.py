@@ -87,7 +87,10 @@ def test_a_file_that_is_no_note_is_no_orphan(path, text):
         {"MEMORY.md": "- People are in `team/`"},
         {"MEMORY.md": "- [Team](team/README.md)", "team/README.md": "Start with [Ana](ana.md)."},
         {"MEMORY.md": "- [Team](who.md)", "who.md": "- [Ana](team/ana.md) — design"},
-        {"work-log.md": "---\nmoved_from: MEMORY.md\n---\nMet [Ana](team/ana.md) there."},
+        {
+            "MEMORY.md": "- [Log](work-log.md)",
+            "work-log.md": "---\nmoved_from: MEMORY.md\n---\nMet [Ana](team/ana.md) there.",
+        },
     ],
 )
 def test_a_file_that_the_index_leads_to_is_no_orphan(files):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nightfold.errors import BadInput
-from nightfold.memory.listing import is_markdown
+from nightfold.memory.links import is_markdown
 
 _LINK = "120000"
 

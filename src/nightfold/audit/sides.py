@@ -17,7 +17,7 @@ from nightfold.memory.budget import Budget
 from nightfold.memory.detection import Site, layout_named
 from nightfold.memory.git import repository_root
 from nightfold.memory.layouts import Layout
-from nightfold.memory.listing import is_markdown
+from nightfold.memory.links import is_markdown
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store, open_store, store_at
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from nightfold.audit.wording import Piece, pieces, spaced, words
 from nightfold.memory.entries import Entry, Kind
-from nightfold.memory.frontmatter import _scalar
+from nightfold.memory.frontmatter import scalar
 from nightfold.memory.snapshot import Snapshot
 
 Spell = Callable[[str, str], str]  # a text and its file, to that text with its links spelled out
@@ -120,4 +120,4 @@ def _fields(block: Entry) -> Iterator[Entry]:
 
 def _unquoted(field: str) -> str:
     name = _FIELD.match(field)
-    return f"{name[1]}: {_scalar(field[name.end() :])}" if name else field
+    return f"{name[1]}: {scalar(field[name.end() :])}" if name else field

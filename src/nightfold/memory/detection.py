@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from nightfold.errors import BadInput
 from nightfold.memory import places
 from nightfold.memory.layouts import Layout
-from nightfold.memory.listing import is_markdown
+from nightfold.memory.links import is_markdown
 
 _SAMPLE = 40  # files whose start is searched for one sign
 _SINGLE_FILE = ("file", "instructions")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from nightfold.errors import BadInput
 from nightfold.memory.layouts import Layout
+from nightfold.memory.links import is_markdown
 
 MAX_FILE_BYTES = 10_000_000
 MAX_TOTAL_BYTES = 200_000_000
@@ -19,10 +20,6 @@ MAX_FILES = 100_000
 
 _SKIPPED = ("node_modules", "__pycache__")
 _CACHE = ".cache"
-
-
-def is_markdown(name: str) -> bool:
-    return name.lower().endswith((".md", ".markdown", ".mdc"))
 
 
 @dataclass(frozen=True, slots=True)

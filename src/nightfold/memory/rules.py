@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from nightfold.memory import frontmatter
 from nightfold.memory.clauses import clauses, prose, without_code, without_quotations
 from nightfold.memory.entries import STATEMENTS, Document, Entry, Kind
+from nightfold.memory.phrases import CUE_ENDINGS
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.vocabulary import Sign, signs
 
@@ -78,6 +79,8 @@ class _Wording:
 
 @lru_cache(maxsize=1 << 17)  # every draft of an index asks about the same entries again
 def _read(text: str) -> _Wording:
+    if text.endswith(CUE_ENDINGS):
+        return _Wording(Force.NONE, Force.NONE, is_task=False)
     text = without_code(text)
     is_task = _TASK.fullmatch(text) is not None
     stated = Force.GUIDANCE if _ADVICE_MARK.search(text) else Force.NONE

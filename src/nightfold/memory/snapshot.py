@@ -20,6 +20,7 @@ class Snapshot:
     files: Mapping[str, bytes]  # every Markdown file, the archive's too
     others: frozenset[str] = frozenset()  # files that exist but are not read as memory
     sealed: frozenset[str] = frozenset()  # among `files`: links that lead out of the store
+    unopened: frozenset[str] = frozenset()  # among `others`: Markdown that could not be read
     _parsed: dict[tuple[str, bytes], Document | None] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -55,7 +56,8 @@ class Snapshot:
         return filter(None, map(self.document, self.paths))
 
     def is_writable(self, path: str) -> bool:
-        if path in self.sealed or path in self.others or self.layout.is_read_only(path):
+        is_sealed = any(f"{path}/".startswith(f"{link}/") for link in self.sealed)
+        if is_sealed or path in self.others or self.layout.is_read_only(path):
             return False
         return path not in self.files or self.document(path) is not None
 

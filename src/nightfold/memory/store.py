@@ -15,7 +15,8 @@ from nightfold.memory import git, places
 from nightfold.memory.budget import Budget
 from nightfold.memory.detection import Site
 from nightfold.memory.layouts import Layout
-from nightfold.memory.listing import Listing, is_markdown
+from nightfold.memory.links import is_markdown
+from nightfold.memory.listing import Listing
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 
@@ -35,7 +36,11 @@ class Store:
         files = {path: s for path in listing.memory if (s := self._read(path)) is not None}
         unread = set(listing.memory) - files.keys()
         others, sealed = frozenset(listing.others | unread), frozenset(listing.sealed - unread)
-        return Snapshot(self.layout, files, others, sealed)
+        return Snapshot(self.layout, files, others, sealed, frozenset(unread))
+
+    def under(self, layout: Layout) -> Store:
+        """Return the same store with the layout, and so the budget, that a dream used."""
+        return Store(self.path, self.root, layout, self.reached_by)
 
     def project(self, repo: Path | None = None) -> Project | None:
         """Return the project at `repo`, or else the one that the store is about, if any."""

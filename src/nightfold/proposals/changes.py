@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -48,12 +49,14 @@ class Move(msgspec.Struct, frozen=True, tag="move"):
 
 
 class Rewrite(msgspec.Struct, frozen=True, tag="rewrite"):
-    """Replace each `old` in an entry by `new`. Rewrites of different parts of an entry compose."""
+    """Replace each `old` in an entry by `new`, and keep the entry as it was in the archive.
+
+    Rewrites of different parts of one entry compose.
+    """
 
     entry: Address
     old: str
     new: str
-    archive_original: bool = False  # True where the words change, and not only a link or a quote
 
     def applied_to(self, text: str) -> str:
         return text.replace(self.old, self.new)
@@ -163,6 +166,18 @@ def with_requirements(chosen: Iterable[Change], among: Sequence[Change]) -> list
             wanted.add(next_id)
             waiting += by_id[next_id].requires
     return [change for change in among if change.id in wanted]
+
+
+def tally(changes: Iterable[Change]) -> str:
+    """Return a summary such as `4 changes (3 move, 1 relink)`."""
+    kinds = Counter(change.kind for change in changes)
+    parts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+    return f"{counted(kinds.total(), 'change')} ({parts})" if kinds else "no changes"
+
+
+def counted(count: int, noun: str) -> str:
+    plural = noun.removesuffix("y") + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def _name(address: Address) -> str:

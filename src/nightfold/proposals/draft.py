@@ -68,14 +68,13 @@ class _Files:
             case Move():
                 self._moved.update(dict.fromkeys(filter(None, map(find, edit.entries)), edit))
             case Retire() if entry := find(edit.entry):
-                self._archived[entry] = reason, edit.successor and find(edit.successor)
+                self._archived[entry] = reason, find(edit.successor) if edit.successor else None
                 self._editor(entry.path).remove(entry)
             case Rewrite() if (entry := find(edit.entry)) and edit not in self._rewrites:
                 self._rewrites.add(edit)
                 editor = self._editor(entry.path)
                 editor.rewrite(entry, edit.applied_to(editor.text(entry)))
-                if edit.archive_original:
-                    self._archived.setdefault(entry, (reason, entry))
+                self._archived.setdefault(entry, (reason, entry))
 
     def render(self, only: str | None) -> dict[str, bytes]:
         routes: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -113,11 +112,19 @@ class _Files:
             by_file[entry.path][entry] = self._note(reason, successor)
         for path, notes in by_file.items():
             target = self._editor(self._snapshot.layout.archive_path(path, self._today))
-            transfer(list(notes), self._editor(path).document, target, attrgetter("text"), notes)
+            source = self._editor(path).document
+            # Left bare, old frontmatter would become the archive file's own.
+            if (head := source.frontmatter) in notes:
+                quoted = f"````yaml\n{head.text}\n````"
+                target.append(
+                    [Passage(Kind.CODE, quoted, True), Passage(Kind.COMMENT, notes[head])]
+                )
+            entries = [entry for entry in notes if entry is not head]
+            transfer(entries, source, target, attrgetter("text"), notes)
 
     def _note(self, reason: str, successor: Entry | None) -> str:
         note = f"Retired {self._today}. {reason}"
-        if successor:
+        if successor and successor.kind is not Kind.FRONTMATTER:
             text = normalise(self._editor_text(successor))
             note += f" Successor, in {successor.path}: {text}"
         return f"<!-- {normalise(note).replace('-->', '-- >')} -->"
@@ -129,8 +136,10 @@ class _Files:
     def _editor(self, path: str, preamble: str = "") -> Editor:
         if path not in self._editors:
             layout, index = self._snapshot.layout, self._snapshot.index
-            preamble = preamble.replace("\n", index.newline if index else "\n")
-            document = self._snapshot.document(path) or parse(path, preamble.encode())
+            newline = index.newline if index else "\n"
+            document = self._snapshot.document(path)
+            document = document or parse(path, preamble.replace("\n", newline).encode())
             is_loaded = path == layout.index or path in layout.other_budgets
-            self._editors[path] = Editor(document, layout.separator if is_loaded else None)
+            separator = layout.separator if is_loaded else None
+            self._editors[path] = Editor(document, separator, newline)
         return self._editors[path]

@@ -29,8 +29,12 @@ class _Piece:
 
 
 class Editor:
-    def __init__(self, document: Document, separator: str | None = None) -> None:
+    def __init__(
+        self, document: Document, separator: str | None = None, newline: str = "\n"
+    ) -> None:
+        """`newline` is for a document that has no lines to learn it from."""
         self.document = document
+        self._newline = document.newline if document.lines else newline
         self._separator = separator
         self._texts: dict[Entry, str] = {}
         self._removed: set[Entry] = set()
@@ -76,7 +80,7 @@ class Editor:
         self.append([self._beside(last, kind, text)])
 
     def render(self) -> bytes:
-        newline = self.document.newline
+        newline = self._newline
         out: list[str] = []
         for piece in self._pieces():
             if out and not out[-1].endswith(("\n", "\r")):
@@ -137,7 +141,7 @@ class Editor:
         gap = max(piece.gap, vacated, key=len)
         would_fuse = piece.kind in (Kind.PARAGRAPH, Kind.DIVIDER, Kind.TABLE_HEAD)
         if not gap and would_fuse and before[-1].kind is not piece.kind and not self._separator:
-            gap = self.document.newline
+            gap = self._newline
         return replace(piece, gap=gap)
 
     def _source(self, block: Entry) -> str:
@@ -147,11 +151,11 @@ class Editor:
         ends = [line[len(line.rstrip("\r\n")) :] for line in lines]
         rewritten = self._texts[block].split("\n")
         if len(rewritten) != len(ends):
-            ends = [self.document.newline] * (len(rewritten) - 1) + ends[-1:]
+            ends = [self._newline] * (len(rewritten) - 1) + ends[-1:]
         return "".join(line + end for line, end in zip(rewritten, ends, strict=True))
 
     def _written(self, passages: Sequence[Passage], *, after_something: bool) -> Iterator[_Piece]:
-        newline = self.document.newline
+        newline = self._newline
         for passage in passages:
             gap = newline if passage.spaced else ""
             if self._separator:

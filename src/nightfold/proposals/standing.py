@@ -20,15 +20,21 @@ def sort_out(
         for edit in change.edits
         for reason in _obstacles(edit, base, live)
     }
+    reasons = with_dependents(reasons, changes)
+    standing = [change for change in changes if change.id not in reasons]
+    return standing, [Skipped(c, reasons[c.id]) for c in changes if c.id in reasons]
+
+
+def with_dependents(reasons: dict[str, str], changes: Sequence[Change]) -> dict[str, str]:
+    """Extend the reasons for leaving changes out, by id, to the changes that need them."""
     while blocked := {
-        change.id: f"It needs change {needed}, which was skipped."
+        change.id: f"It needs change {needed}, which was left out."
         for change in changes
         for needed in change.requires
         if needed in reasons and change.id not in reasons
     }:
-        reasons |= blocked
-    standing = [change for change in changes if change.id not in reasons]
-    return standing, [Skipped(c, reasons[c.id]) for c in changes if c.id in reasons]
+        reasons = reasons | blocked
+    return reasons
 
 
 def outcome(edit: Edit, address: Address, base: Snapshot) -> tuple[str, str] | None:
@@ -52,15 +58,19 @@ def _obstacles(edit: Edit, base: Snapshot, live: Snapshot) -> Iterator[str]:
     paths |= (
         {edit.to} if isinstance(edit, Move) else {edit.path} if isinstance(edit, Add) else set()
     )
+    if isinstance(edit, Retire | Rewrite):
+        paths.add(live.layout.archive)
     for path in sorted(paths):
         if not live.is_writable(path):
             yield f"{path} is read-only."
     for address in subjects(edit):
         if not live.find(address) and not _is_in_place(edit, address, base, live):
             yield _edited(address)
-    if isinstance(edit, Retire) and edit.successor and live.find(edit.entry):
-        if not live.find(edit.successor):
-            yield _edited(edit.successor)
+    match edit:
+        case Retire(entry, Address() as successor) if live.find(entry) and not live.find(successor):
+            yield _edited(successor)
+        case Rewrite(entry, old) if (found := live.find(entry)) and old not in found.text:
+            yield _edited(entry)  # only rewrapped, but across the words to replace
 
 
 def _is_in_place(edit: Edit, address: Address, base: Snapshot, live: Snapshot) -> bool:

@@ -17,13 +17,12 @@ from nightfold.memory.topics import is_topic
 from nightfold.proposals.changes import Add, Change
 from nightfold.tidy.context import Context
 from nightfold.tidy.placement import Placement
-from nightfold.tidy.pointers import phrase
+from nightfold.tidy.pointers import SUB_INDEX, phrase
 from nightfold.tidy.roles import is_note, is_sub_index
 from nightfold.tidy.summaries import Summary, clipped
 from nightfold.tidy.survey import Survey
 
 MOST_IN_INDEX = 20  # new pointers; more would bury the owner's own
-SUB_INDEX = 150  # pointers
 LONGEST_CUE = 110  # characters of titles, in the pointer to a sub-index
 
 
@@ -97,7 +96,8 @@ class _Reach:
 
 def _orphans(snapshot: Snapshot, reach: _Reach) -> list[Summary]:
     """Sub-indexes come first, the outermost before the rest: one pointer covers all they list."""
-    lost = [path for path in snapshot.paths if path not in reach.files and is_note(snapshot, path)]
+    unreached = (path for path in snapshot.paths if path not in reach.files)
+    lost = [path for path in unreached if is_note(snapshot, path) or is_topic(snapshot, path)]
     listings = set()
     for path in sorted(filter(reach.lists_files, lost), key=lambda path: path.count("/")):
         if path not in reach.files:

@@ -12,15 +12,16 @@ from typing import Literal, TypeVar
 from nightfold.memory.entries import Entry, Kind
 from nightfold.memory.language import Language, language_of
 from nightfold.memory.links import Form, Link, pointer_link, quote_path, relative
+from nightfold.memory.phrases import phrase
 from nightfold.memory.resolver import Resolver
 from nightfold.memory.snapshot import Snapshot
-from nightfold.tidy.phrases import phrase
 
-__all__ = ["PointerStyle", "phrase"]
+__all__ = ["SUB_INDEX", "PointerStyle", "phrase"]
 
 T = TypeVar("T")
 Label = Literal["title", "name", "stem"]
 
+SUB_INDEX = 150  # pointers in one sub-index, so that an agent reads it whole
 SAMPLE = 200  # pointers; more teach nothing new
 _SEPARATOR = re.compile(r"[*_]*+([ ]?(?:[—–:：→]++|-+>?(?=[ ]))[ ]?)")
 _MARKUP = re.compile(r"(?<!`)(`{1,3}+)[^`]++\1(?!`)|[\\\[\]<`*]")

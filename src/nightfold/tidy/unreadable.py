@@ -15,13 +15,24 @@ from nightfold.tidy.context import Context
 def find(snapshot: Snapshot, context: Context) -> Iterator[Finding]:
     for path in snapshot.paths:
         if snapshot.document(path) is None:
-            source = snapshot.files[path]
-            yield Finding.of(
-                "unreadable",
-                f"{path} {_cause(source)}, so it is left as it is. Save it as UTF-8 text.",
-                [Address(path, 1, hashlib.sha256(source).hexdigest()[:16])],
-                severity="error" if path == snapshot.layout.index else "warning",
+            cause = _cause(snapshot.files[path])
+            yield _finding(
+                snapshot, path, f"{cause}, so it is left as it is. Save it as UTF-8 text."
             )
+    for path in sorted(snapshot.unopened):
+        yield _finding(
+            snapshot, path, "cannot be opened, so it is left out. Check its permissions."
+        )
+
+
+def _finding(snapshot: Snapshot, path: str, trouble: str) -> Finding:
+    digest = hashlib.sha256(snapshot.files.get(path, b"")).hexdigest()[:16]
+    return Finding.of(
+        "unreadable",
+        f"{path} {trouble}",
+        [Address(path, 1, digest)],
+        severity="error" if path == snapshot.layout.index else "warning",
+    )
 
 
 def _cause(source: bytes) -> str:

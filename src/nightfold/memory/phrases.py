@@ -73,5 +73,11 @@ PHRASES = {
 }  # fmt: skip
 
 
+# How a pointer's cue ends. It says when to open a file, which is no rule of the owner's.
+CUE_ENDINGS = tuple(
+    text for key in ("open_log", "open_reference", "open_lessons") for text in PHRASES[key]
+)
+
+
 def phrase(language: Language, key: str) -> str:
     return dict(zip(Language, PHRASES[key], strict=True))[language]

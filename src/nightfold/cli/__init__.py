@@ -1,0 +1,82 @@
+"""The command line. It only translates; each command's module is loaded when it is run."""
+
+from __future__ import annotations
+
+import gc
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from nightfold import __version__
+from nightfold.cli.terminal import emit, printable
+from nightfold.errors import NightfoldError
+
+# Help section -> module -> its commands.
+SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Every day": {
+        "dreaming": ("dream",),
+        "reviewing": ("show", "review"),
+        "adopting": ("adopt", "undo"),
+    },
+    "Look": {
+        "dreaming": ("check",),
+        "stores": ("stores",),
+        "adopting": ("history",),
+        "auditing": ("audit",),
+    },
+    "Now and then": {
+        "reviewing": ("reject", "reconsider"),
+        "demo": ("demo",),
+    },
+}
+_MODULES = {
+    command: module
+    for modules in SECTIONS.values()
+    for module, commands in modules.items()
+    for command in commands
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, modules in SECTIONS.items():
+            commands = (self.get_command(ctx, n) for names in modules.values() for n in names)
+            with formatter.section(title):
+                rows = [(f"{c.name:<10}", c.get_short_help_str(64)) for c in commands if c]
+                formatter.write_dl(rows)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except NightfoldError as error:
+            if ctx.meta.get("json"):
+                emit({"error": error.message, "hint": error.hint})
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="nightfold")
+def commands() -> None:
+    """Consolidate an agent's Markdown memory, with proof that nothing was lost."""
+
+
+def main() -> None:
+    # A dream makes many small objects and few cycles; collecting often would double its time.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    commands(prog_name="nightfold")

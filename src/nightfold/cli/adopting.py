@@ -1,0 +1,85 @@
+"""`adopt`, `undo` and `history`."""
+
+from __future__ import annotations
+
+import click
+import msgspec
+
+from nightfold import proposals
+from nightfold.cli.options import invocation, json_option, store_argument
+from nightfold.cli.terminal import emit, say
+from nightfold.memory.store import Store
+from nightfold.proposals.changes import counted, tally
+
+
+@click.command()
+@store_argument
+@click.option("--all", "everything", is_flag=True, help="Also what needs review, unless rejected.")
+@click.option("--only", multiple=True, metavar="ID", help="This change and what it requires.")
+@json_option
+def adopt(store: Store, everything: bool, only: tuple[str, ...], as_json: bool) -> None:
+    """Apply the safe changes, and those accepted in review.
+
+    What was written since the dream stays. A change to an entry that was edited is skipped.
+    """
+    if everything and only:
+        raise click.UsageError("Give --all or --only, not both.")
+    adoption = proposals.adopt(store, everything=everything, only=only)
+    report(store, adoption, as_json=as_json)
+    if not as_json and (left := proposals.latest(store)[0].open_changes):
+        say(f"Still open: {tally(left)}. Decide with: {invocation('review')}")
+
+
+@click.command()
+@store_argument
+@click.option("--adoption", type=int, metavar="N", help="An earlier one, as `history` numbers it.")
+@json_option
+def undo(store: Store, adoption: int | None, as_json: bool) -> None:
+    """Revert the last adoption, keeping what was written since.
+
+    The undo is itself an adoption, so a second undo brings the changes back.
+    """
+    result = proposals.undo(store, adoption)
+    report(store, result, as_json=as_json)
+    if result.skipped and not result.changes:
+        click.get_current_context().exit(1)
+
+
+@click.command()
+@store_argument
+@json_option
+def history(store: Store, as_json: bool) -> None:
+    """List a store's dreams and adoptions."""
+    events = proposals.history(store)
+    if as_json:
+        emit(msgspec.to_builtins(events))
+    elif not events:
+        say(f"Nothing has happened yet. Start with: {invocation('dream')}")
+    else:
+        for event in events:
+            say(f"{event.when:%Y-%m-%d %H:%M}  {event.kind:<8}{event.id:<12}{event.summary}")
+
+
+def report(store: Store, adoption: proposals.Adoption, *, as_json: bool) -> None:
+    if as_json:
+        emit(adoption.as_json())
+        return
+    for skipped in adoption.skipped:
+        say(f"Skipped {skipped.change.id} ({skipped.change.reason}) {skipped.reason}", fg="yellow")
+    if not adoption.written:
+        why = "it is all in place already" if adoption.changes else "there is nothing to apply"
+        say(f"Nothing was changed: {why}.")
+        return
+    verb = "Took back" if adoption.reverses else "Adopted"
+    say(
+        f"{verb} {tally(adoption.changes)} in {counted(len(adoption.written), 'file')}.", fg="green"
+    )
+    layout = adoption.after.layout
+    if index := store.under(layout).snapshot().index:
+        usage = layout.budget.usage(index)
+        state = "all of it loads"
+        if not layout.budget.fits(index):
+            state = f"it is over its budget; {invocation('check')} shows what does not load"
+        size = f"{usage.lines:,} lines and {usage.size:,} {layout.budget.unit}"
+        say(f"{index.path} has {size}: {state}.")
+    say(f"To {'bring them back' if adoption.reverses else 'take it back'}: {invocation('undo')}")

@@ -1,0 +1,118 @@
+"""`dream` and `check`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from nightfold import dream as engine
+from nightfold.cli.options import (
+    budget_option,
+    invocation,
+    json_option,
+    layout_option,
+    repo_option,
+    store_argument,
+)
+from nightfold.cli.summary import show_next_step, show_omissions, show_proposal, show_store
+from nightfold.cli.terminal import brief, emit, say
+from nightfold.memory.entries import Address
+from nightfold.memory.rules import is_rule
+from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.store import Store
+from nightfold.proposals.changes import Finding, counted, tally
+
+
+@click.command()
+@store_argument
+@repo_option
+@layout_option
+@budget_option
+@click.option("--replace", is_flag=True, help="Make a new proposal even if one is pending.")
+@json_option
+def dream(store: Store, repo: Path | None, replace: bool, as_json: bool) -> None:
+    """Read a store and propose changes, without making any.
+
+    STORE is a folder or one file, by default the memory of the current project.
+    """
+    report(store, engine.dream(store, repo=repo, replace_pending=replace), as_json=as_json)
+
+
+@click.command()
+@store_argument
+@repo_option
+@layout_option
+@budget_option
+@json_option
+def check(store: Store, repo: Path | None, as_json: bool) -> None:
+    """Lint a store, for CI and pre-commit.
+
+    Prints what a dream would find as path:line, records nothing, and exits 1 on errors.
+    """
+    result = engine.check(store, repo=repo)
+    proposal = result.proposal
+    errors = sum(finding.severity == "error" for finding in proposal.findings)
+    if as_json:
+        emit(document(store, result))
+    else:
+        show_store(store, result.snapshot)
+        for finding in proposal.findings:
+            for address, line in _lint(finding, result.snapshot):
+                say(f"{_located(store, address)}: {line}")
+        for change in (c for c in proposal.changes if c.kind != "move"):
+            where = _located(store, change.entries[-1]) if change.entries else brief(store.path)
+            say(f"{where}: fixable: {change.kind}: {change.reason}")
+        show_omissions(proposal)
+        warnings = counted(len(proposal.findings) - errors, "warning")
+        say(f"{counted(errors, 'error')}, {warnings}; a dream proposes {tally(proposal.changes)}.")
+    click.get_current_context().exit(1 if errors else 0)
+
+
+def report(store: Store, result: engine.Dream, *, as_json: bool, everything: bool = False) -> None:
+    if result.was_pending:
+        made = f"Proposal {result.proposal.id} of {result.proposal.created:%d %B %H:%M}"
+        instead = invocation("dream --replace")
+        say(f"{made} is still pending, so it is kept. For a new one: {instead}", err=as_json)
+    if as_json:
+        emit(document(store, result))
+        return
+    show_store(store, result.snapshot)
+    show_proposal(result.proposal, result.snapshot, everything=everything)
+    show_next_step(result.proposal)
+    if result.folder and result.proposal.changes:
+        say(f"  Read it as files: {brief(result.folder)}", dim=True)
+
+
+def document(store: Store, result: engine.Dream) -> dict[str, Any]:
+    layout = result.snapshot.layout
+    return {
+        **result.proposal.as_json(),
+        "store": store.path,
+        "layout": layout.name,
+        "index": layout.index,
+        "budget": msgspec.to_builtins(layout.budget),
+        "folder": result.folder,
+        "was_pending": result.was_pending,
+    }
+
+
+def _lint(finding: Finding, snapshot: Snapshot) -> Iterator[tuple[Address, str]]:
+    yield finding.entries[0], f"{finding.severity}: {finding.kind}: {finding.message}"
+    is_cut = finding.kind == "overflow" and finding.severity == "error"
+    for address in finding.entries[0 if is_cut else 1 :]:
+        if entry := snapshot.find(address):
+            what = "rule" if is_rule(snapshot, entry) else "entry"
+            yield (
+                address,
+                f"note: {f'{what} does not load' if is_cut else 'see'}: {entry.body[:80]}",
+            )
+
+
+def _located(store: Store, address: Address) -> str:
+    """A path that an editor or a CI annotation can open from the current folder."""
+    path = store.root / address.path
+    return f"{brief(path) if path.is_relative_to(Path.cwd()) else path}:{address.line}"

@@ -1,0 +1,73 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nightfold.errors import BadInput
+from nightfold.memory.budget import Budget
+from nightfold.memory.detection import layout_names
+from nightfold.memory.store import open_store
+
+Command = Callable[..., None]
+
+
+def _note_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
+    ctx.meta["json"] = value  # so that an error is JSON too
+    return value
+
+
+def _check_budget(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    try:
+        if value is not None:
+            Budget().with_limits(value)
+    except BadInput as error:
+        raise click.BadParameter(str(error)) from error
+    return value
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_note_json, help="Print one JSON document."
+)
+repo_option = click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The project that the memory is about. Found by default.",
+)
+layout_option = click.option(
+    "--layout",
+    type=click.Choice(layout_names(), case_sensitive=False),
+    metavar="NAME",
+    help=f"One of {', '.join(layout_names())}. Detected by default.",
+)
+budget_option = click.option(
+    "--budget",
+    callback=_check_budget,
+    metavar="LIMITS",
+    help="How much of the index loads: 120 (lines), 12kb, '2200 chars' or 120,12kb.",
+)
+
+
+def store_argument(command: Command) -> Command:
+    """Give a command the optional STORE, opened, with `--layout` and `--budget` if it has them."""
+
+    @click.argument("store", required=False, type=click.Path(path_type=Path, readable=False))
+    @functools.wraps(command)
+    def opened(store: Path | None, **options: Any) -> None:
+        click.get_current_context().meta["store"] = store
+        layout, budget = options.pop("layout", None), options.pop("budget", None)
+        command(open_store(store, layout=layout, budget=budget), **options)
+
+    return opened
+
+
+def invocation(command: str) -> str:
+    """Return what to type to run another command on the same store."""
+    store = click.get_current_context().meta.get("store")
+    return f"nightfold {command} {shlex.quote(str(store))}" if store else f"nightfold {command}"

@@ -1,0 +1,70 @@
+"""`show`, `review`, `reject` and `reconsider`."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from nightfold import proposals
+from nightfold.cli.dreaming import report
+from nightfold.cli.options import invocation, json_option, store_argument
+from nightfold.cli.stepping import step_through
+from nightfold.cli.summary import show_next_step
+from nightfold.cli.terminal import say
+from nightfold.dream import Dream
+from nightfold.errors import Refused
+from nightfold.memory.store import Store
+from nightfold.proposals.changes import counted
+from nightfold.proposals.state import State
+
+
+@click.command()
+@store_argument
+@click.option("--all", "everything", is_flag=True, help="Every change and finding, with its id.")
+@click.option("--diff", is_flag=True, help="The patch of every change that is not rejected.")
+@json_option
+def show(store: Store, everything: bool, diff: bool, as_json: bool) -> None:
+    """Show what loads today, what would after, and the changes."""
+    proposal, snapshot = proposals.latest(store)
+    folder = State(store).proposal_folder(proposal.id)
+    if not diff or as_json:
+        report(store, Dream(proposal, snapshot, folder), as_json=as_json, everything=everything)
+    elif not sys.stdout.isatty():
+        click.echo((folder / "changes.diff").read_bytes(), nl=False)
+    else:
+        for line in (folder / "changes.diff").read_text(encoding="utf-8").split("\n"):
+            say(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+@click.command()
+@store_argument
+@click.option("--accept", multiple=True, metavar="ID", help="Accept this change without asking.")
+def review(store: Store, accept: tuple[str, ...]) -> None:
+    """Decide change by change: accept, reject, edit or keep loaded."""
+    for change_id in accept:
+        proposals.accept(store, change_id)
+    if not accept:
+        if not sys.stdin.isatty():
+            hint = "Use `review --accept ID`, `reject --only ID` or `adopt --only ID` instead."
+            raise Refused("Review asks questions, and there is no terminal.", hint=hint)
+        step_through(store)
+    show_next_step(proposals.latest(store)[0])
+
+
+@click.command()
+@store_argument
+@click.option("--only", multiple=True, metavar="ID", help="Just this change or finding.")
+def reject(store: Store, only: tuple[str, ...]) -> None:
+    """Drop the proposal; its changes are not proposed again."""
+    proposal = proposals.reject(store, only)
+    what = counted(len(set(only)), "item") if only else f"proposal {proposal.id}"
+    say(f"Rejected {what}. To have it proposed again: {invocation('reconsider')}")
+
+
+@click.command()
+@store_argument
+def reconsider(store: Store) -> None:
+    """Forget what you rejected, dismissed or kept loaded in review."""
+    forgotten = counted(proposals.reconsider(store), "decision")
+    say(f"Forgot {forgotten}. For a new proposal: {invocation('dream --replace')}")

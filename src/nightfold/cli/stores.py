@@ -1,0 +1,42 @@
+"""`stores`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from nightfold.cli.options import json_option
+from nightfold.cli.terminal import brief, emit, say
+from nightfold.errors import BadInput
+from nightfold.memory.discovery import all_stores
+from nightfold.memory.store import Store
+
+
+@click.command()
+@json_option
+def stores(as_json: bool) -> None:
+    """List the stores on this machine, fullest first."""
+    rows = sorted(map(_row, all_stores()), key=lambda row: -(row["full"] or 0))
+    if as_json:
+        emit(rows)
+    elif not rows:
+        say("No agent's memory was found here. Name a folder or file: nightfold dream PATH")
+    else:
+        say(f"{'full':>5} {'files':>6}  {'layout':<13} store", bold=True)
+        for row in rows:
+            full = "-" if row["full"] is None else f"{row['full']:.0%}"
+            line = f"{full:>5} {row['files']:>6,}  {row['layout']:<13} {brief(row['path'])}"
+            is_over = (row["full"] or 0) > 1
+            say(f"{line} {row.get('error', '')}".rstrip(), fg="red" if is_over else None)
+
+
+def _row(store: Store) -> dict[str, Any]:
+    row = {"path": store.path, "layout": store.layout.name, "files": 0, "full": None}
+    try:
+        snapshot = store.snapshot()
+    except BadInput as error:
+        return {**row, "error": error.message}
+    budget, index = store.layout.budget, snapshot.index
+    full = round(budget.share(budget.usage(index)), 3) if index else None
+    return {**row, "files": len(snapshot.paths), "full": full}

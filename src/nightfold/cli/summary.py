@@ -1,0 +1,161 @@
+"""A proposal on one screen: what loads today, what would load after, and the changes in groups."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from nightfold.cli.options import invocation
+from nightfold.cli.terminal import brief, say
+from nightfold.memory.entries import Address, Entry
+from nightfold.memory.rules import is_rule
+from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.store import Store
+from nightfold.proposals.changes import Change, Finding, Move, counted, tally
+from nightfold.proposals.draft import draft
+from nightfold.proposals.proposal import Proposal
+from nightfold.tidy.fit.cues import subjects
+
+SHOWN = 3  # of each group, unless all are asked for
+
+_GROUPS = {
+    "index": "Point to files that the index misses",
+    "relink": "Repoint links",
+    "repair": "Mend frontmatter",
+    "merge": "Merge repeats",
+    "supersede": "Retire outdated values",
+    "archive": "Archive what is over",
+    "date": "Make dates absolute",
+    "redact": "Redact secrets",
+    "add": "Add",
+    "reword": "Reword",
+}
+
+
+def show_store(store: Store, snapshot: Snapshot) -> None:
+    layout = snapshot.layout
+    budget = f"{layout.index} loads up to {layout.budget}" if layout.index else "no index"
+    say(brief(store.path), bold=True)
+    say(f"Layout {layout.name}, {counted(len(snapshot.paths), 'file')}; {budget}.")
+
+
+def show_proposal(proposal: Proposal, snapshot: Snapshot, *, everything: bool = False) -> None:
+    limit = None if everything else SHOWN
+    changes = [change for change in proposal.changes if change.id not in proposal.rejected]
+    plain = [c for c in changes if c.safe or c.id in proposal.accepted | proposal.adopted]
+    _loading(snapshot, draft(snapshot, plain, proposal.created.date()).snapshot)
+    groups: defaultdict[tuple[bool, str], list[Change]] = defaultdict(list)
+    for change in changes:
+        to = next((f"Move to {e.to}" for e in change.edits if isinstance(e, Move)), None)
+        groups[not change.safe, to or _GROUPS[change.kind]].append(change)
+    if groups:
+        say()
+    for (needs_review, title), group in sorted(groups.items(), key=lambda item: item[0][0]):
+        label = "needs review" if needs_review else "safe"
+        say(
+            f"{title}: {_extent(group, snapshot)}, {label}",
+            fg="yellow" if needs_review else "green",
+        )
+        _changes(group, snapshot, limit)
+    _findings([f for f in proposal.findings if f.id not in proposal.rejected], limit)
+    show_omissions(proposal)
+
+
+def show_omissions(proposal: Proposal) -> None:
+    for skipped in proposal.withheld:
+        say(f"Withheld {skipped.change.id}: {skipped.change.reason} {skipped.reason}", fg="red")
+    for note in proposal.notes:
+        say(note, dim=True)
+
+
+def show_next_step(proposal: Proposal) -> None:
+    say()
+    if not proposal.changes:
+        say("Nothing to change." if proposal.findings else "Nothing to change: the store is tidy.")
+    elif proposal.status == "rejected" or not proposal.open_changes:
+        say(f"Proposal {proposal.id} was {proposal.status}. For a new one: {invocation('dream')}")
+    else:
+        untouched = "" if proposal.adopted else " Nothing has been changed yet."
+        say(f"Proposal {proposal.id}: {tally(proposal.open_changes)}.{untouched}", bold=True)
+        if proposal.approved:
+            say(f"  Apply {counted(len(proposal.approved), 'change')}: {invocation('adopt')}")
+        say(f"  Decide one by one: {invocation('review')}")
+
+
+def place(address: Address) -> str:
+    return f"{address.path}:{address.line}"
+
+
+def _loading(before: Snapshot, after: Snapshot) -> None:
+    if not (before.index and after.index):
+        return
+    budget, sides = before.layout.budget, ((before, before.index), (after, after.index))
+    columns, loaded = [], []
+    for snapshot, index in sides:
+        usage, cut = budget.usage(index), budget.cut(index)
+        rules = [entry for entry in index.entries if is_rule(snapshot, entry)]
+        loaded.append([entry for entry in index.entries if entry.end <= cut])
+        columns.append([
+            f"{usage.lines:,}",
+            f"{usage.size:,}",
+            f"{len(loaded[-1]):,} of {len(index.entries):,}",
+            f"{sum(rule.end <= cut for rule in rules):,} of {len(rules):,}",
+        ])  # fmt: skip
+    say()
+    say(f"{before.index.path:<20}{'today':>16}{'after adopt':>16}", bold=True)
+    labels = ("lines", budget.unit, "entries that load", "rules that load")
+    for label, today, later in zip(labels, *columns, strict=True):
+        say(f"  {label:<18}{today:>16}{later:>16}")
+    seen = {entry.digest for entry in loaded[0]}
+    known = {entry.digest for entry in before.index.entries}
+    if gained := [entry for entry in loaded[1] if entry.digest in known - seen]:
+        titles = [before.index.title.body] if before.index.title else []
+        say(f"  Starts to load: {', '.join(subjects(gained, besides=titles))}", clip=True)
+
+
+def _extent(group: Sequence[Change], snapshot: Snapshot) -> str:
+    if group[0].kind != "move":
+        return counted(len(group), "change")
+    lines = sum(
+        entry.end - entry.start for change in group for entry in entries_of(change, snapshot)
+    )
+    return f"{counted(lines, 'line')} in {counted(len(group), 'change')}"
+
+
+def entries_of(change: Change, snapshot: Snapshot) -> list[Entry]:
+    return list(filter(None, map(snapshot.find, change.entries)))
+
+
+def _changes(group: Sequence[Change], snapshot: Snapshot, limit: int | None) -> None:
+    is_move = group[0].kind == "move"
+    if is_move and group[0].text:
+        say(f"  + {group[0].text}", clip=limit is not None)
+    if is_move and limit:
+        return
+    for change in group[:limit]:
+        where = (
+            f"{place(change.entries[-1 if change.kind == 'merge' else 0])} "
+            if change.entries
+            else ""
+        )
+        say(f"  {change.id}  {where}{change.reason}", clip=limit is not None)
+    _more(len(group), limit)
+
+
+def _findings(findings: Sequence[Finding], limit: int | None) -> None:
+    by_kind: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_kind[finding.kind].append(finding)
+    if findings:
+        say()
+    for kind, group in by_kind.items():
+        for finding in group[:limit]:
+            where = f" {place(finding.entries[0])}" if finding.entries else ""
+            name = "" if limit else f"{finding.id}  "
+            say(f"{name}{kind}{where}: {finding.message}", fg="yellow")
+        _more(len(group), limit)
+
+
+def _more(count: int, limit: int | None) -> None:
+    if limit and count > limit:
+        say(f"  … and {count - limit:,} more ({invocation('show --all')})", dim=True)

@@ -1,0 +1,78 @@
+"""What Nightfold remembers about a store between commands."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from nightfold.memory.layouts import Layout
+from nightfold.memory.snapshot import Snapshot
+from nightfold.proposals.changes import Change, Skipped
+
+
+class SavedSnapshot(msgspec.Struct, frozen=True):
+    layout: Layout
+    files: dict[str, bytes]
+    others: frozenset[str] = frozenset()
+    sealed: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> SavedSnapshot:
+        return cls(snapshot.layout, dict(snapshot.files), snapshot.others, snapshot.sealed)
+
+    def restore(self) -> Snapshot:
+        return Snapshot(self.layout, self.files, self.others, self.sealed)
+
+
+class Adoption(msgspec.Struct, frozen=True, kw_only=True):
+    """One write to a store, with all that undoing it takes. An undo is an adoption too."""
+
+    number: int  # counts up from 1 in each store
+    when: datetime
+    proposal: str
+    changes: tuple[Change, ...]
+    skipped: tuple[Skipped, ...]
+    before: SavedSnapshot  # this and `after` hold only the files that the changes concern
+    after: SavedSnapshot
+    reverses: bool = False  # True if it took `changes` back
+    new_folders: tuple[str, ...] = ()
+
+    @property
+    def written(self) -> list[str]:
+        return self.before.restore().changed_paths(self.after.restore())
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "adoption": self.number if self.written else None,
+            "proposal": self.proposal,
+            "undone" if self.reverses else "adopted": [change.id for change in self.changes],
+            "skipped": [{"id": s.change.id, "reason": s.reason} for s in self.skipped],
+            "files": self.written,
+        }
+
+
+class Event(msgspec.Struct, frozen=True):
+    """One line of a store's history."""
+
+    when: datetime
+    kind: Literal["dream", "adopt", "undo", "reject"]
+    id: str  # of the proposal, or the number of the adoption
+    summary: str
+
+
+class Moved(msgspec.Struct, frozen=True):
+    """Where an adopted move took an entry."""
+
+    content_id: str
+    to: str
+    content_id_there: str  # differs where links were rebased
+
+
+class Decisions(msgspec.Struct):
+    """What the owner has settled, which later dreams respect."""
+
+    declined: set[str] = set()  # ids of rejected changes and dismissed findings
+    kept: set[str] = set()  # content ids of entries that stay in the index
+    moved: dict[str, Moved] = {}  # by the digest that the entry had in the index
