@@ -155,6 +155,13 @@ def test_a_rejected_change_is_not_proposed_again_until_reconsidered(store):
     assert [change.id for change in dream(memory).proposal.changes] == [first.changes[0].id]
 
 
+def test_naming_a_rejected_change_does_not_adopt_it(store):
+    memory, proposal = dreamed(store, {"MEMORY.md": CROWDED})
+    proposals.reject(memory, [proposal.changes[0].id])
+    with pytest.raises(Refused, match="was rejected"):
+        adopt(memory, only=[proposal.changes[0].id])
+
+
 def test_a_dismissed_finding_stays_away_until_its_entry_changes(store):
     memory, first = dreamed(store, {"MEMORY.md": "- [Gone](gone.md) — old\n"})
     proposals.reject(memory, [first.findings[0].id])

@@ -154,6 +154,7 @@ def test_the_finding_names_exactly_what_does_not_load():
         lambda text: text.replace("\n- ", "\n* "),
         lambda text: text.replace("\n- ", "\n-\t"),
         lambda text: text.rstrip(),
+        lambda text: text + "\n" * 9,
     ],
 )
 def test_a_file_gets_the_same_changes_however_it_was_saved(saved):

@@ -65,7 +65,7 @@ def report(store: Store, adoption: proposals.Adoption, *, as_json: bool) -> None
         emit(adoption.as_json())
         return
     for skipped in adoption.skipped:
-        say(f"Skipped {skipped.change.id} ({skipped.change.reason}) {skipped.reason}", fg="yellow")
+        say(f"Skipped {skipped.change.kind} {skipped.change.id}: {skipped.reason}", fg="yellow")
     if not adoption.written:
         why = "it is all in place already" if adoption.changes else "there is nothing to apply"
         say(f"Nothing was changed: {why}.")
@@ -74,12 +74,9 @@ def report(store: Store, adoption: proposals.Adoption, *, as_json: bool) -> None
     say(
         f"{verb} {tally(adoption.changes)} in {counted(len(adoption.written), 'file')}.", fg="green"
     )
-    layout = adoption.after.layout
-    if index := store.under(layout).snapshot().index:
-        usage = layout.budget.usage(index)
-        state = "all of it loads"
-        if not layout.budget.fits(index):
+    for document, budget in store.under(adoption.after.layout).snapshot().budgeted():
+        usage, state = budget.usage(document), "all of it loads"
+        if not budget.fits(document):
             state = f"it is over its budget; {invocation('check')} shows what does not load"
-        size = f"{usage.lines:,} lines and {usage.size:,} {layout.budget.unit}"
-        say(f"{index.path} has {size}: {state}.")
+        say(f"{document.path} has {usage.lines:,} lines and {usage.size:,} {budget.unit}: {state}.")
     say(f"To {'bring them back' if adoption.reverses else 'take it back'}: {invocation('undo')}")

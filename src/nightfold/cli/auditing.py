@@ -49,7 +49,7 @@ def _show(result: auditing.Audit) -> None:
         say(f"{entry.path}:{entry.line}: {what}: {entry.key}", fg=colour)
         if became := difference.became:
             say(f"    now {became.path}:{became.line}: {became.key}")
-    kinds = Counter(difference.kind for difference in result.differences)
+    kinds = Counter(each.kind for each in result.differences if result.ok or each.is_loss)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
     verdict = "Nothing was lost" if result.ok else "Something was lost"
     say(f"{verdict}: {counts}." if counts else f"{verdict}.", bold=True)

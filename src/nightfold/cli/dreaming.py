@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +22,13 @@ from nightfold.cli.options import (
 )
 from nightfold.cli.summary import show_next_step, show_omissions, show_proposal, show_store
 from nightfold.cli.terminal import brief, emit, say
-from nightfold.memory.entries import Address
+from nightfold.memory.entries import Address, Entry
 from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals.changes import Finding, counted, tally
+
+LISTED = 100  # entries that do not load are named one by one, up to this many
 
 
 @click.command()
@@ -102,14 +106,24 @@ def document(store: Store, result: engine.Dream) -> dict[str, Any]:
 
 def _lint(finding: Finding, snapshot: Snapshot) -> Iterator[tuple[Address, str]]:
     yield finding.entries[0], f"{finding.severity}: {finding.kind}: {finding.message}"
-    is_cut = finding.kind == "overflow" and finding.severity == "error"
-    for address in finding.entries[0 if is_cut else 1 :]:
-        if entry := snapshot.find(address):
-            what = "rule" if is_rule(snapshot, entry) else "entry"
-            yield (
-                address,
-                f"note: {f'{what} does not load' if is_cut else 'see'}: {entry.body[:80]}",
-            )
+    entries = list(filter(None, map(snapshot.find, finding.entries)))
+    if finding.kind != "overflow":
+        yield from ((snapshot.address(e), f"note: see: {_short(e)}") for e in entries[1:])
+    elif finding.severity == "error":
+        # A long tail is named by its rules and its sections, which between them cover all of it.
+        for section, run in groupby(entries, attrgetter("section")):
+            cut = list(run)
+            if len(entries) > LISTED and section:
+                note = f"note: {counted(len(cut), 'entry')} not loaded under: {_short(section)}"
+                yield snapshot.address(cut[0]), note
+            for entry in cut:
+                what = "rule" if is_rule(snapshot, entry) else "entry"
+                if what == "rule" or len(entries) <= LISTED or not section:
+                    yield snapshot.address(entry), f"note: {what} does not load: {_short(entry)}"
+
+
+def _short(entry: Entry) -> str:
+    return entry.body if len(entry.body) <= 80 else entry.body[:79] + "…"
 
 
 def _located(store: Store, address: Address) -> str:

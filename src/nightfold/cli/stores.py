@@ -37,6 +37,6 @@ def _row(store: Store) -> dict[str, Any]:
         snapshot = store.snapshot()
     except BadInput as error:
         return {**row, "error": error.message}
-    budget, index = store.layout.budget, snapshot.index
-    full = round(budget.share(budget.usage(index)), 3) if index else None
+    shares = (budget.share(budget.usage(document)) for document, budget in snapshot.budgeted())
+    full = max((round(share, 3) for share in shares), default=None)
     return {**row, "files": len(snapshot.paths), "full": full}

@@ -14,7 +14,6 @@ from nightfold.memory.store import Store
 from nightfold.proposals.changes import Change, Finding, Move, counted, tally
 from nightfold.proposals.draft import draft
 from nightfold.proposals.proposal import Proposal
-from nightfold.tidy.fit.cues import subjects
 
 SHOWN = 3  # of each group, unless all are asked for
 
@@ -35,6 +34,8 @@ _GROUPS = {
 def show_store(store: Store, snapshot: Snapshot) -> None:
     layout = snapshot.layout
     budget = f"{layout.index} loads up to {layout.budget}" if layout.index else "no index"
+    if layout.index and layout.budget.lines is layout.budget.size is None:
+        budget = f"{layout.index} loads whole"
     say(brief(store.path), bold=True)
     say(f"Layout {layout.name}, {counted(len(snapshot.paths), 'file')}; {budget}.")
 
@@ -71,7 +72,11 @@ def show_omissions(proposal: Proposal) -> None:
 def show_next_step(proposal: Proposal) -> None:
     say()
     if not proposal.changes:
-        say("Nothing to change." if proposal.findings else "Nothing to change: the store is tidy.")
+        say(
+            "No change is proposed; see the findings."
+            if proposal.findings
+            else "Nothing to change: the store is tidy."
+        )
     elif proposal.status == "rejected" or not proposal.open_changes:
         say(f"Proposal {proposal.id} was {proposal.status}. For a new one: {invocation('dream')}")
     else:
@@ -109,8 +114,9 @@ def _loading(before: Snapshot, after: Snapshot) -> None:
     seen = {entry.digest for entry in loaded[0]}
     known = {entry.digest for entry in before.index.entries}
     if gained := [entry for entry in loaded[1] if entry.digest in known - seen]:
-        titles = [before.index.title.body] if before.index.title else []
-        say(f"  Starts to load: {', '.join(subjects(gained, besides=titles))}", clip=True)
+        rules = [entry for entry in gained if is_rule(after, entry)]
+        for entry in (rules or gained)[:SHOWN]:
+            say(f"  starts to load: {entry.body}", clip=True)
 
 
 def _extent(group: Sequence[Change], snapshot: Snapshot) -> str:

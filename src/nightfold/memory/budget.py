@@ -90,7 +90,8 @@ class Budget(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if block.kind in (Kind.FRONTMATTER, Kind.COMMENT)
             for number in range(block.start, block.end)
         }
-        for number, line in enumerate(document.lines):
+        end = document.blocks[-1].end if document.blocks else 0  # blank lines after it lose nothing
+        for number, line in enumerate(document.lines[:end]):
             if number not in dropped:
                 yield number, line if number else document.bom + line
 

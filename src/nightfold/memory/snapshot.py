@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from nightfold.memory.budget import Budget
 from nightfold.memory.entries import Address, Document, Entry
 from nightfold.memory.layouts import Layout
 from nightfold.memory.markdown import parse
@@ -45,6 +46,13 @@ class Snapshot:
     @property
     def index(self) -> Document | None:
         return self.document(self.layout.index) if self.layout.index else None
+
+    def budgeted(self) -> Iterator[tuple[Document, Budget]]:
+        """Yield each file that the agent always loads, with how much of it does."""
+        layout = self.layout
+        for path, budget in [(layout.index, layout.budget), *layout.other_budgets.items()]:
+            if path and (document := self.document(path)):
+                yield document, budget
 
     @cached_property
     def paths(self) -> tuple[str, ...]:

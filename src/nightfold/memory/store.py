@@ -177,4 +177,5 @@ def _first_store(
         store = store_at(path, layout, budget)
         if store and not store.is_empty():
             return store
-    raise BadInput(f"Found no memory store for {project}.", hint=_LIST_STORES)
+    hint = f"Name one, as in `nightfold dream CLAUDE.md`. {_LIST_STORES}"
+    raise BadInput(f"Found no memory store for {project}.", hint=hint)

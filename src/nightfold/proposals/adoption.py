@@ -91,6 +91,9 @@ def _chosen(
     if only:
         named = [proposal.change(change_id) for change_id in only]
         wanted = with_requirements(named, proposal.changes)
+        if rejected := next((c.id for c in wanted if c.id in proposal.rejected), None):
+            hint = f"To change your mind, run `nightfold review --accept {rejected}` first."
+            raise Refused(f"Change {rejected} was rejected.", hint=hint)
         return [change for change in wanted if change.id not in proposal.adopted], []
     wanted = proposal.open_changes if everything else proposal.approved
     reasons = with_dependents(dict.fromkeys(proposal.rejected, ""), wanted)

@@ -13,11 +13,10 @@ from nightfold.proposals.changes import Finding, counted
 
 def overflows(snapshot: Snapshot, fitted: Document | None) -> Iterator[Finding]:
     """`fitted` is the index as the safe changes leave it."""
-    layout = snapshot.layout
-    for path, budget in [(layout.index, layout.budget), *layout.other_budgets.items()]:
-        document = snapshot.document(path) if path else None
-        if document and not budget.fits(document):
-            remedy = _remedy(snapshot, fitted) if path == layout.index else "Shorten it by hand."
+    for document, budget in snapshot.budgeted():
+        if not budget.fits(document):
+            is_index = document is snapshot.index
+            remedy = _remedy(snapshot, fitted) if is_index else "Shorten it by hand."
             yield _finding(snapshot, document, budget, remedy)
 
 
