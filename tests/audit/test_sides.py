@@ -66,3 +66,33 @@ def test_a_committed_link_is_no_second_copy(repository):
 def test_what_cannot_be_compared_is_bad_input(repository, name):
     with pytest.raises(BadInput):
         read_sides(name, "memory")
+
+
+@pytest.fixture(params=[{}, {"README.md": "A kiln\n"}, {"package.json": "{}"}])
+def project(request, tmp_path, monkeypatch):
+    """Two commits of a project, of which the second drops a line of `.claude/memory`."""
+    root = write(tmp_path / "kiln", {"glaze.txt": "", **request.param})
+    git(root, "init")
+    for files in (FILES, {"MEMORY.md": "- Never open it hot\n"}):
+        write(root / ".claude/memory", files)
+        git(root, "add", ".")
+        git(root, "commit", "-m", "Remember")
+    monkeypatch.chdir(root)
+    return root
+
+
+@pytest.mark.parametrize("given", [None, ".claude/memory"])
+@pytest.mark.parametrize("sides", [("HEAD~1", "."), ("HEAD~1:.", "HEAD:.")])
+def test_a_project_means_its_store_on_both_sides(project, sides, given):
+    assert losses(*sides, store=given) == [("dropped", "- It is blue")]
+
+
+def test_a_copy_of_a_project_whose_store_was_emptied_is_a_total_loss(tmp_path):
+    write(tmp_path / "old/.claude/memory", FILES)
+    write(tmp_path / "new/.claude/memory", {"MEMORY.md": ""})
+    assert [kind for kind, _ in losses(tmp_path / "old", tmp_path / "new")] == ["dropped"] * 3
+
+
+def test_two_empty_sides_are_no_pass(tmp_path, store):
+    with pytest.raises(BadInput, match="nothing to compare"):
+        losses(write(tmp_path / "old", {"MEMORY.md": "\n"}), store)

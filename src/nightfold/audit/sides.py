@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,22 +43,60 @@ def read_sides(
     """Return both sides under one layout. Raises `BadInput`.
 
     A bare revision means `store`, else the path on the other side, else the current project's.
+    A project's folder means its store. Two empty sides prove nothing, so they are an error.
     """
-    named = [places.absolute(name) for name in (before, after) if os.path.exists(name)]
-    store = places.absolute(store) if store else next(iter(named), None)
+    given = places.absolute(store) if store else None
+    named = _stores_named((before, after), given, layout)
+    store = given or next(iter(named.values()), None)
     with TemporaryDirectory(prefix="nightfold-") as scratch:
-        old = _locate(before, store, Path(scratch).resolve() / "before")
-        new = _locate(after, store, Path(scratch).resolve() / "after")
+        old, new = (
+            _Side(named[name], named[name])
+            if name in named
+            else _at_revision(name, store, layout, Path(scratch).resolve() / role)
+            for role, name in (("before", before), ("after", after))
+        )
         if old.path.is_dir() != new.path.is_dir():
             message = f"Of {before} and {after}, one is a folder and the other a file."
             raise BadInput(message, hint="Name two folders or two files.")
         shared = _shared_layout(old, new, layout, budget)
-        return _read(old.path, shared), _read(new.path, shared)
+        sides = _read(old.path, shared), _read(new.path, shared)
+    if not any(source.strip() for side in sides for source in side.files.values()):
+        message = f"Neither {before} nor {after} holds any memory, so there is nothing to compare."
+        raise BadInput(message, hint="Name the store's own folder, or give --store.")
+    return sides
 
 
-def _locate(name: str, store: Path | None, scratch: Path) -> _Side:
-    if name and os.path.exists(path := places.absolute(name)):
-        return _Side(path, path)
+def _stores_named(names: Iterable[str], given: Path | None, layout: str | None) -> dict[str, Path]:
+    """Two copies of a project keep their store in the same place, even if one was emptied."""
+    paths = {name: places.absolute(name) for name in names if os.path.exists(name)}
+    inside = {name: _store_inside(path, given, layout) for name, path in paths.items()}
+    shared = next(filter(None, inside.values()), None)
+    return {
+        name: path / shared if shared and (path / shared).exists() else path / (inside[name] or "")
+        for name, path in paths.items()
+    }
+
+
+def _store_inside(folder: Path, given: Path | None, layout: str | None) -> Path | None:
+    """Return the way from a project's folder to its store; `None` if it is to be read itself."""
+    if not folder.is_dir():
+        return None
+    root, site = folder.resolve(), Site(folder)
+    if given and (store := _store_extent(given)).is_relative_to(root):
+        return store.relative_to(root) if store != root else None
+    if site.known_layout() or layout == "openclaw":
+        return None
+    for path in places.of_project(root):
+        if root in path.parents and (found := store_at(path)) and not found.is_empty():
+            way = path.relative_to(root)
+            # Reading a plain folder takes in its subfolders, but not the hidden ones.
+            if site.is_project() or (way.parts[0].startswith(".") and not site.detected_layout()):
+                return way
+    index = site.index_file() if site.is_project() else None
+    return index.relative_to(folder) if index else None
+
+
+def _at_revision(name: str, store: Path | None, layout: str | None, scratch: Path) -> _Side:
     parts = _REVISION.fullmatch(name)
     here = places.absolute(".").resolve()
     if parts and parts[2] is None and store is None:
@@ -69,7 +108,8 @@ def _locate(name: str, store: Path | None, scratch: Path) -> _Side:
     if parts[2] is None and store:
         return _export(revision, _store_extent(store), scratch, may_be_absent=True)
     start = here if parts[2].startswith(("./", "../")) else repository
-    return _export(revision, Path(os.path.normpath(start / parts[2])), scratch)
+    home = Path(os.path.normpath(start / parts[2]))
+    return _export(revision, home / (_store_inside(home, store, layout) or ""), scratch)
 
 
 def _discovered(name: str) -> Path:
