@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -65,13 +65,17 @@ def check(store: Store, *, repo: Path | None = None, now: datetime | None = None
 
 
 def propose(
-    snapshot: Snapshot, context: Context, now: datetime, declined: Collection[str] = ()
+    snapshot: Snapshot,
+    context: Context,
+    now: datetime,
+    declined: Collection[str] = (),
+    passes: Sequence[Pass] = PASSES,
 ) -> Proposal:
     """Return a checked proposal without touching the disk."""
-    found = [item for find in PASSES for item in find(snapshot, context)]
+    found = [item for find in passes for item in find(snapshot, context)]
     wanted = [item for item in found if isinstance(item, Change) and item.id not in declined]
     changes, overflows = fit(snapshot, wanted, context)
-    checked = Gate(snapshot, snapshot, context.today).admit(changes)
+    checked = Gate(snapshot, snapshot, context.today, context.evidence).admit(changes)
     findings = [*overflows, *(item for item in found if isinstance(item, Finding))]
     left_out = sum(item.id in declined for item in (*found, *overflows))
     proposal = Proposal(

@@ -125,6 +125,10 @@ class Document:
         return tuple(block for block in self.blocks if block.kind in STATEMENTS)
 
     @cached_property
+    def digest(self) -> str:
+        return fingerprint(*(block.key for block in self.blocks))
+
+    @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(block.key for block in self.blocks)
 

@@ -15,3 +15,7 @@ class Project:
     def has(self, path: str) -> bool:
         """Whether a file or folder exists at `path`, taken from the root."""
         return os.path.exists(os.path.normpath(self.root / path))
+
+    def evidence(self, source: str) -> str | None:
+        """Return the text of a record of the repository that a change may cite."""
+        return None

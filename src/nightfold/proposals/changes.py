@@ -69,7 +69,22 @@ class Retire(msgspec.Struct, frozen=True, tag="retire"):
     successor: Address | None = None
 
 
-Edit = Add | Move | Rewrite | Retire
+class RetireFile(msgspec.Struct, frozen=True, tag="retire-file"):
+    """Take a whole file to the archive, unless it was edited. `successor` is a file that stays."""
+
+    path: str
+    digest: str  # `Document.digest`
+    successor: str | None = None
+
+
+class Redact(msgspec.Struct, frozen=True, tag="redact"):
+    """Erase one secret wherever it stands in a file. The edit knows only its fingerprint."""
+
+    path: str
+    secret: str
+
+
+Edit = Add | Move | Rewrite | Retire | RetireFile | Redact
 
 
 class Change(msgspec.Struct, frozen=True, kw_only=True):
@@ -119,6 +134,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     severity: Literal["error", "warning"]  # `check` fails on errors
     message: str
     entries: tuple[Address, ...]
+    is_choice: bool = False  # review can settle it by choosing the one entry that survives
 
     @classmethod
     def of(
@@ -129,6 +145,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
         *,
         severity: Literal["error", "warning"] = "warning",
         about: str = "",
+        is_choice: bool = False,
     ) -> Finding:
         """Make a finding whose id lasts until its entries change.
 
@@ -136,7 +153,12 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
         """
         identity = fingerprint(kind, about, *map(_name, entries))[:8]
         return cls(
-            id=identity, kind=kind, severity=severity, message=message, entries=tuple(entries)
+            id=identity,
+            kind=kind,
+            severity=severity,
+            message=message,
+            entries=tuple(entries),
+            is_choice=is_choice,
         )
 
 
@@ -152,7 +174,7 @@ def subjects(edit: Edit) -> tuple[Address, ...]:
             return edit.entries
         case Rewrite() | Retire():
             return (edit.entry,)
-        case Add():
+        case _:
             return ()
 
 
@@ -195,3 +217,7 @@ def _identity(edit: Edit) -> list[str]:
             return [*names, edit.new]
         case Retire():
             return names
+        case RetireFile():
+            return [edit.path, edit.digest]
+        case Redact():
+            return [edit.path, edit.secret]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from nightfold.memory.rules import is_rule
@@ -25,7 +25,7 @@ class Gate:
     live: Snapshot
     base: Snapshot  # what the changes were made for
     today: date
-    evidence: Mapping[str, str] = field(default_factory=dict)  # citable text outside the store
+    evidence: Callable[[str], str | None] = lambda source: None  # text outside the store
 
     def admit(self, changes: Sequence[Change]) -> Draft:
         """Return the draft of the changes that pass. The others are in its `skipped`."""
@@ -67,7 +67,7 @@ class Gate:
             yield "It says something new and cites nothing."
         for citation in change.citations:
             document = self.base.document(citation.source)
-            source = "".join(document.lines) if document else self.evidence.get(citation.source, "")
+            source = "".join(document.lines) if document else self.evidence(citation.source) or ""
             quote = citation.quote.split()
             if not quote or " ".join(quote) not in " ".join(source.split()):
                 yield f"Its quote does not occur in {citation.source}."

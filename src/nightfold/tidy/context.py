@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 
+from nightfold.memory.dating import Dating
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Change, Finding
@@ -16,6 +17,14 @@ class Context:
     today: date
     project: Project | None = None
     kept: frozenset[str] = frozenset()  # the `content_id` of each entry that has to stay loaded
+    dating: Dating = field(default_factory=Dating)
+    # The project's instruction files and other agents' stores, by a name that a person can find.
+    neighbours: Mapping[str, Snapshot] = field(default_factory=dict)
+
+    def evidence(self, source: str) -> str | None:
+        """Return the text of something outside the store that a change may cite."""
+        found = self.dating.evidence(source)
+        return found or (self.project.evidence(source) if self.project else None)
 
 
 Pass = Callable[[Snapshot, Context], Iterable[Change | Finding]]
