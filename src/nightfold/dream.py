@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals.changes import Change, Finding, counted
-from nightfold.proposals.gate import Gate
+from nightfold.proposals.gate import Gate, quoted
 from nightfold.proposals.journal import recovered, working_on
 from nightfold.proposals.proposal import Proposal
 from nightfold.proposals.review import kept_in_index, put_forward
@@ -42,6 +42,8 @@ def dream(
     *,
     repo: Path | None = None,
     replace_pending: bool = False,
+    passes: Sequence[Pass] = PASSES,
+    evidence: Mapping[str, str] | None = None,
     now: datetime | None = None,
 ) -> Dream:
     """Make a proposal for the store, which is only read. A pending proposal is kept."""
@@ -51,8 +53,15 @@ def dream(
         if last and last.status == "pending" and not replace_pending:
             return Dream(last, state.snapshot(last), state.proposal_folder(last.id), True)
         snapshot, decisions = store.snapshot(), state.decisions()
-        context = Context(now.date(), store.project(repo), kept_in_index(snapshot, decisions))
-        proposal = put_forward(state, propose(snapshot, context, now, decisions.declined), snapshot)
+        context = Context(
+            now.date(),
+            store.project(repo),
+            kept_in_index(snapshot, decisions),
+            records=evidence or {},
+        )
+        proposal = put_forward(
+            state, propose(snapshot, context, now, decisions.declined, passes), snapshot
+        )
         return Dream(proposal, snapshot, state.proposal_folder(proposal.id))
 
 
@@ -85,6 +94,7 @@ def propose(
         changes=checked.applied,
         findings=tuple(finding for finding in findings if finding.id not in declined),
         withheld=checked.skipped,
+        evidence=quoted(checked.applied, snapshot),
         status="pending" if checked.applied else "empty",
     )
     if left_out:

@@ -37,7 +37,7 @@ def adopt(
         base = state.snapshot(proposal)
         live = live_snapshot(store, base)
         chosen, blocked = _chosen(proposal, everything, only)
-        result = Gate(live, base, now.date()).admit(chosen)
+        result = Gate(live, base, now.date(), proposal.evidence.get).admit(chosen)
         skipped = (*blocked, *result.skipped)
         adoption = record(state, now, proposal.id, result.applied, skipped, live, result.snapshot)
         if adoption.written:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -86,3 +87,12 @@ class Gate:
                 if entry and is_rule(self.base, entry):
                     return True
         return False
+
+
+def quoted(changes: Sequence[Change], snapshot: Snapshot) -> dict[str, str]:
+    """Keep the quotes that passed from outside the snapshot: their sources may expire."""
+    quotes: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for citation in (citation for change in changes for citation in change.citations):
+        if citation.source not in snapshot.files:
+            quotes[citation.source][citation.quote] = None
+    return {source: "\n".join(texts) for source, texts in quotes.items()}

@@ -21,6 +21,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True):
     changes: tuple[Change, ...]
     findings: tuple[Finding, ...]
     withheld: tuple[Skipped, ...] = ()  # changes that failed the gate
+    evidence: dict[str, str] = {}  # what the citations quote from outside the store, by source
     notes: tuple[str, ...] = ()  # what the dream left out, and why
     status: Status = "pending"
     accepted: frozenset[str] = frozenset()  # this and the next two hold ids

@@ -15,7 +15,7 @@ from nightfold.proposals.adoption import live_snapshot, record
 from nightfold.proposals.changes import Add, Change, Move, Skipped, subjects, with_requirements
 from nightfold.proposals.draft import Draft, draft
 from nightfold.proposals.editor import Editor
-from nightfold.proposals.gate import Gate
+from nightfold.proposals.gate import Gate, quoted
 from nightfold.proposals.journal import commit, working_on
 from nightfold.proposals.merge import merge
 from nightfold.proposals.records import Adoption
@@ -37,7 +37,9 @@ def undo(store: Store, number: int | None = None, *, now: datetime | None = None
             restored = live.with_files({path: before.files.get(path) for path in last.written})
             result = Draft(restored, last.changes, ())
         elif last.reverses:
-            result = Gate(live, after, now.date()).admit(last.changes)
+            result = Gate(live, after, now.date(), quoted(last.changes, after).get).admit(
+                last.changes
+            )
         else:
             result = _take_back(last.changes, before, after, live, last.when.date())
         adoption = record(

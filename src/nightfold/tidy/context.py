@@ -20,10 +20,11 @@ class Context:
     dating: Dating = field(default_factory=Dating)
     # The project's instruction files and other agents' stores, by a name that a person can find.
     neighbours: Mapping[str, Snapshot] = field(default_factory=dict)
+    records: Mapping[str, str] = field(default_factory=dict)  # other citable text, by source
 
     def evidence(self, source: str) -> str | None:
         """Return the text of something outside the store that a change may cite."""
-        found = self.dating.evidence(source)
+        found = self.records.get(source) or self.dating.evidence(source)
         return found or (self.project.evidence(source) if self.project else None)
 
 
