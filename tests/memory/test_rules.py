@@ -7,6 +7,19 @@ from nightfold.memory.rules import Force, force, force_of_text, is_rule
 
 RULES = """
 Never rebase a shared branch
+Refunds go through finance first
+Two reviewers on billing code, no exceptions
+Keys belong in the keychain
+Hands off the old print server
+It is not OK to stub the clock
+Weights are to be given in grams
+Releases need two approvals
+Los comentarios van siempre en español
+Les commentaires sont toujours en français
+Gewichte sind in Gramm zu speichern
+退款都走财务，没有例外
+重さはグラムで記録するものとする
+무게는 그램으로 적도록 한다
 NEVER EDIT THE LOCKFILE BY HAND
 Don’t touch the billing tables
 Do **not** restart the queue by hand
@@ -87,6 +100,15 @@ Verwende pnpm statt npm
 
 LOOK_ALIKES = """
 The nightly job never finished
+The import ran overnight, no exceptions
+Hands off to the print worker
+The launch date is to be confirmed
+The goal is to have one binary
+The disk is not OK
+A post belongs to one author
+Requests go through the proxy
+Le serveur est toujours en panne
+Die Datei gehört zum Modul
 Never reproduced on Linux
 The tests don't pass yet
 The lookup always returned null

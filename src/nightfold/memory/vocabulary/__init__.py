@@ -36,7 +36,7 @@ class Sign(StrEnum):
 
 
 _REACH = 120  # characters that a cue sees on each side of its word, which keeps the cost linear
-_SPACED = ("english", "spanish", "french", "german")
+SPACED = ("english", "spanish", "french", "german")
 _WORD = re.compile(r"\w+(?:['-]\w+)*")
 _TERM = re.compile(r"\{([a-z_]+)\}")
 _SHARED_TERMS = {"word": r"[^\s,]+"}
@@ -47,13 +47,14 @@ _SCRIPTS = {"korean": "[가-힣]", "japanese": "[ぁ-ヿ]", "chinese": "[一-鿿
 
 def signs(clause: str) -> set[Sign]:
     """Return the signs that a clause shows, in any language."""
-    found = _vocabulary(*_SPACED).signs(clause)
-    if language := _unspaced_language(clause):
+    found = _vocabulary(*SPACED).signs(clause)
+    if language := unspaced_language(clause):
         found |= _vocabulary(language).signs(clause)
     return found
 
 
-def _unspaced_language(clause: str) -> str | None:
+def unspaced_language(clause: str) -> str | None:
+    """Return the language of a clause, if its script tells it."""
     if clause.isascii() or max(clause) < "ぁ":
         return None
     return next((name for name, script in _SCRIPTS.items() if re.search(script, clause)), None)
@@ -100,7 +101,7 @@ def _vocabulary(*languages: str) -> _Vocabulary:
         for words, cue in _read(language):
             for word in words:
                 cues[word].append(cue)
-    if languages == _SPACED:
+    if languages == SPACED:
         return _Vocabulary(_WORD, cues)
     return _Vocabulary(re.compile("|".join(sorted(cues, key=len, reverse=True))), cues)
 

@@ -9,12 +9,13 @@ from datetime import date
 from enum import IntEnum
 
 from nightfold.memory.dates import stated_date
-from nightfold.memory.entries import Document, Entry, Kind
+from nightfold.memory.entries import Document, Entry
 from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.links import pointer_link
 from nightfold.memory.resolver import Resolver
 from nightfold.memory.rules import Force, force
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.tense import is_checked_off, timeless
 from nightfold.tidy.fit.rivals import newer_rivals
 
 
@@ -24,16 +25,17 @@ class Worth(IntEnum):
     RECEIPT = 0
     FINISHED = 1
     HISTORY = 2
-    DETAIL = 3
-    POINTER = 4
-    ASIDE = 5  # guidance given in passing, in a log
-    LASTING = 6
-    LESSON = 7
-    GUIDANCE = 8
-    TAUGHT = 9  # guidance that a lesson gives
-    UNLOADED_RULE = 10
-    LOADED_RULE = 11  # only a person may move it
-    FIXED = 12
+    REMARK = 3  # a timeless statement in a log, among others like it
+    DETAIL = 4
+    POINTER = 5
+    ASIDE = 6  # guidance given in passing in a log, or a timeless statement among its reports
+    LASTING = 7
+    LESSON = 8
+    GUIDANCE = 9
+    TAUGHT = 10  # guidance that a lesson gives
+    UNLOADED_RULE = 11
+    LOADED_RULE = 12  # only a person may move it
+    FIXED = 13
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,6 +65,7 @@ def ranked(
     prose = Counter(entry.section for entry in entries if entry not in pointers)
     listed = Counter(entry.section for entry in pointers)
     cut = snapshot.layout.budget.cut(index)
+    stands_out = timeless(e for e in entries if genres(index)[e] <= Genre.HISTORY)
 
     def worth(entry: Entry) -> Worth:
         genre = genres(index)[entry]
@@ -72,11 +75,16 @@ def ranked(
             return Worth.FIXED
         if firmness is Force.RULE:
             return Worth.LOADED_RULE if entry.start < cut else Worth.UNLOADED_RULE
-        if firmness is Force.GUIDANCE and genre is Genre.FINISHED and not _reports(entry):
+        if firmness is Force.GUIDANCE and genre is Genre.FINISHED and not is_checked_off(entry):
+            return Worth.ASIDE
+        if stands_out.get(entry) and genre is not Genre.RECEIPT:
             return Worth.ASIDE
         if firmness is Force.GUIDANCE and genre > Genre.HISTORY:
             return Worth.TAUGHT if genre is Genre.LESSON else Worth.GUIDANCE
-        return max(Worth[genre.name], Worth.POINTER if entry in pointers else Worth.RECEIPT)
+        if entry in pointers:
+            return max(Worth[genre.name], Worth.POINTER)
+        is_remark = genre is Genre.FINISHED and entry in stands_out
+        return Worth.REMARK if is_remark else Worth[genre.name]
 
     thoughts = [
         Thought(
@@ -90,11 +98,6 @@ def ranked(
     thoughts = _after_their_rivals(_with_ranks(snapshot, thoughts))
     movable = (thought for thought in thoughts if thought.rank[0] < Worth.FIXED)
     return sorted(movable, key=lambda thought: thought.rank)
-
-
-def _reports(entry: Entry) -> bool:
-    """In a log, a ticked line or a table row says what was done, though it may read as an order."""
-    return entry.kind is Kind.ROW or any(mark in entry.text for mark in ("✅", "✓", "✔", "→"))
 
 
 def _kept_whole(entries: Sequence[Entry]) -> Iterator[tuple[Entry, ...]]:
