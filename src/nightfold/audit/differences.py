@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nightfold.memory.entries import Entry
+from nightfold.memory.entries import Entry, fingerprint
 
 DifferenceKind = Literal["dropped", "altered", "unloaded", "added"]
 
@@ -22,6 +22,11 @@ class Difference:
     entry: Entry
     rule: bool
     became: Entry | None = None  # for "altered": the entry in AFTER
+
+    @property
+    def id(self) -> str:
+        """Names the entry, whatever has become of it."""
+        return fingerprint(self.entry.path, self.entry.digest)[:8]
 
     @property
     def is_loss(self) -> bool:

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from nightfold.errors import BadInput
 from nightfold.memory import places
+from nightfold.memory.project import Project
+from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store, store_at
 
 
@@ -22,6 +25,42 @@ def all_stores() -> list[Store]:
 def stores_of(project_root: Path) -> list[Store]:
     """Return a project's stores, its main one first."""
     return _stores(places.of_project(project_root))
+
+
+def neighbours(store: Store, project: Project | None) -> dict[str, Snapshot]:
+    """Return the project's instruction files and other stores, each by a path a person can open.
+
+    One that cannot be read is left out, and so is one that overlaps `store`.
+    """
+    if project is None:
+        return {}
+    root, seen, found = project.root, {store.path.resolve()}, {}
+    for path in filter(os.path.exists, (*places.instructions(root), *places.of_project(root))):
+        # CLAUDE.md is often a link to AGENTS.md.
+        if (real := path.resolve()) in seen:
+            continue
+        seen.add(real)
+        with suppress(BadInput):
+            other = store_at(path, None if path.is_dir() else "instructions")
+            if other and not (_holds(store, other) or _holds(other, store)):
+                found[_familiar(other.reached_by or path, root)] = other.snapshot()
+    return {name: snapshot for name, snapshot in found.items() if snapshot.files}
+
+
+def _holds(outer: Store, inner: Store) -> bool:
+    real = inner.path.resolve()
+    if real == outer.path or not real.is_relative_to(outer.root):
+        return real == outer.path
+    way = real.relative_to(outer.root)
+    is_hidden = any(part.startswith(".") for part in way.parts)
+    return not is_hidden and outer.layout.includes(way.as_posix() + "/" * real.is_dir())
+
+
+def _familiar(path: Path, root: Path) -> str:
+    for base, prefix in ((root, ""), (places.absolute("~"), "~/")):
+        if path.is_relative_to(base):
+            return prefix + path.relative_to(base).as_posix()
+    return path.as_posix()
 
 
 def _stores(paths: Iterable[Path]) -> list[Store]:

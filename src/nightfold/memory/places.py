@@ -25,6 +25,20 @@ _IN_PROJECT = (
     ".claude/agent-memory/*",
     ".claude/agent-memory-local/*",
 )
+_INSTRUCTIONS = (
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "GEMINI.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".clinerules",
+    ".claude/rules",
+    ".cursor/rules",
+    ".windsurf/rules",
+)
 _DECISIONS = ("doc*/adr", "doc*/adrs", "doc*/decisions", "doc*/architecture/adr", "adr")
 
 
@@ -105,6 +119,11 @@ def of_project(folder: Path) -> Iterator[Path]:
             yield gemini[root]
         yield from (index.parent for index in _matching(root, "MEMORY.md", "memory/MEMORY.md"))
     yield from _matching(top or folder, *_DECISIONS)
+
+
+def instructions(project: Path) -> list[Path]:
+    """Return the files and folders in which people tell agents how to work on a project."""
+    return _matching(project, *_INSTRUCTIONS)
 
 
 def on_machine() -> Iterator[Path]:
