@@ -1,0 +1,123 @@
+"""Decide how two claims relate. Only the same words in the same order are ever sure to agree."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from nightfold.memory.compare import lexicon
+from nightfold.memory.compare.claims import Claim
+from nightfold.memory.compare.clashes import clash, own_terms, weighty
+from nightfold.memory.compare.words import CONTENT, Role, stems
+
+SELF_CONTAINED = 4  # terms; a shorter claim takes its subject from its headings
+REWORDED = 4  # shared terms for each one that a rewording may drop
+
+_JOINTS = frozenset({"and", ",", ";", ".", "—", "，", "。", "；"})
+
+
+class Relation(StrEnum):
+    SAME = "same"
+    CONTAINS = "contains"  # the first says all that the second does, and more
+    CONTAINED = "contained"
+    CONFLICT = "conflict"
+    DIFFERENT = "different"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    relation: Relation
+    sure: bool  # enough to merge or supersede; anything less is a finding at most
+    why: str
+
+    @property
+    def agrees(self) -> bool:
+        """Whether one claim repeats the other, in whole or in part."""
+        return self.relation in (Relation.SAME, Relation.CONTAINS, Relation.CONTAINED)
+
+
+def compare(a: Claim, b: Claim) -> Verdict:
+    """Return how `a` relates to `b`. Swapping them only swaps `CONTAINS` and `CONTAINED`."""
+    verdict = _by_words(a, b)
+    if verdict.relation is Relation.DIFFERENT:
+        return verdict
+    ours, theirs = a.scope - b.scope - b.terms, b.scope - a.scope - a.terms
+    if not (ours or theirs):
+        return verdict
+    scopes = stems(lexicon.SCOPES)
+    is_fragment = len(a.terms & b.terms) < (SELF_CONTAINED if verdict.agrees else 2)
+    if ours and theirs and (is_fragment or (ours & scopes and theirs & scopes)):
+        return _different("they stand under different headings")
+    return replace(verdict, sure=False)
+
+
+def _by_words(a: Claim, b: Claim) -> Verdict:
+    if a.terms == b.terms and a.wording == b.wording:
+        return Verdict(Relation.SAME, True, "the same words")
+    if found := clash(a, b):
+        return Verdict(Relation.CONFLICT, found.is_exact, found.why)
+    shared = a.content.keys() & b.content.keys()
+    if len(shared) < 2:
+        return _different("they have little in common")
+    if bool(a.denied & shared) != bool(b.denied & shared):
+        return _different("only one has a negation")
+    if _swaps_roles(a, b):
+        return _different("the same things play different parts")
+    covers_b, covers_a = _covers(a, b), _covers(b, a)
+    if _goes_on(a, b) or _goes_on(b, a):
+        relation = Relation.CONTAINS if _goes_on(a, b) else Relation.CONTAINED
+        return Verdict(relation, True, "one has the other's words, and goes on")
+    if covers_a and covers_b:
+        return Verdict(Relation.SAME, False, "the same in other words")
+    if covers_a or covers_b:
+        relation = Relation.CONTAINS if covers_b else Relation.CONTAINED
+        return Verdict(relation, False, "one says what the other does, and more")
+    return _different("each says something of its own")
+
+
+def _covers(whole: Claim, part: Claim) -> bool:
+    """Whether `whole` has every literal of `part`, and nearly every other term."""
+    missing, added = weighty(own_terms(part, whole)), weighty(own_terms(whole, part))
+    shared = len(whole.content.keys() & part.content.keys())
+    if own_terms(part, whole) & part.literals or missing & stems(lexicon.SCOPES):
+        return False
+    if whole.conditions != part.conditions and not missing and len(added) < 2:
+        return False
+    if not missing:
+        return shared * REWORDED >= len(added)
+    is_other_subject = missing & part.subject and added & whole.subject
+    is_other_opening = next(iter(part.content)) in missing and next(iter(whole.content)) in added
+    return len(missing) * REWORDED <= shared and not (is_other_subject or is_other_opening)
+
+
+def _goes_on(whole: Claim, part: Claim) -> bool:
+    """Whether `whole` is `part`, then a new clause that takes nothing back."""
+    if not part.terms < whole.terms:
+        return False
+    size = len(part.wording)
+    if whole.wording[:size] != part.wording or len(whole.wording) <= size:
+        return False
+    is_unqualified = whole.conditions == part.conditions and whole.denied == part.denied
+    return whole.wording[size] in _JOINTS and is_unqualified and not whole.announces
+
+
+def _swaps_roles(a: Claim, b: Claim) -> bool:
+    """Whether two terms change places around a third, as in "A calls B" and "B calls A"."""
+    if (" by " in a.text) != (" by " in b.text):
+        return False  # one is in the passive
+    ours, theirs = _order(a, b), _order(b, a)
+    moved = [n for n, (x, y) in enumerate(zip(ours, theirs, strict=True)) if x != y]
+    return len(moved) == 2 and (moved[1] - moved[0] > 1 or {ours[n] for n in moved} <= a.literals)
+
+
+def _order(claim: Claim, other: Claim) -> list[str]:
+    """Return the terms and links that both claims have, in the order of `claim`."""
+    ours, theirs = (
+        dict.fromkeys(w.stem for w in one.words if w.role in CONTENT or w.role is Role.LINK)
+        for one in (claim, other)
+    )
+    return [term for term in ours if term in theirs]
+
+
+def _different(why: str) -> Verdict:
+    return Verdict(Relation.DIFFERENT, False, why)
