@@ -5,12 +5,11 @@ from __future__ import annotations
 import contextlib
 import io
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nightfold.errors import BadInput
+from nightfold.memory import plumbing
 from nightfold.memory.links import is_markdown
 
 _LINK = "120000"
@@ -24,7 +23,7 @@ class Revision:
     @classmethod
     def named(cls, name: str, repository: Path) -> Revision | None:
         query = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{tree}}")
-        found = _git(repository, *query, may_fail=True).decode().strip()
+        found = plumbing.run(repository, *query, may_fail=True).decode().strip()
         return cls(repository, found) if found.isalnum() else None
 
     def export(self, paths: Sequence[str], scratch: Path) -> None:
@@ -45,7 +44,7 @@ class Revision:
                 (scratch / path).write_bytes(contents.get(path, b""))
 
     def _list(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-        listing = _git(self.repository, "ls-tree", "-r", "-z", self.tree, "--", *paths)
+        listing = plumbing.run(self.repository, "ls-tree", "-r", "-z", self.tree, "--", *paths)
         for row in map(os.fsdecode, listing.split(b"\0")[:-1]):
             about, _, path = row.partition("\t")
             mode, kind, _ = about.split()
@@ -58,7 +57,7 @@ class Revision:
             paths = [path for path, wish in files if wish is follow]
             asked = b"".join(os.fsencode(f"{self.tree}:{path}\n") for path in paths)
             options = ["--batch", *["--follow-symlinks"] * follow]
-            answers = io.BytesIO(_git(self.repository, "cat-file", *options, given=asked))
+            answers = io.BytesIO(plumbing.run(self.repository, "cat-file", *options, given=asked))
             for path in paths:
                 *about, size = answers.readline().split()
                 body = answers.read(int(size) + 1)[:-1] if size.isdigit() else b""
@@ -76,16 +75,3 @@ def _link(scratch: Path, path: str, target: str) -> None:
     if _is_inside(os.path.join(os.path.dirname(path), target)):
         with contextlib.suppress(OSError):  # Windows may not allow links
             (scratch / path).symlink_to(target)
-
-
-def _git(repository: Path, *arguments: str, given: bytes = b"", may_fail: bool = False) -> bytes:
-    command = ["git", "--literal-pathspecs", *arguments]
-    try:
-        done = subprocess.run(command, cwd=repository, input=given, capture_output=True)
-    except OSError as error:
-        message = f"Cannot run git: {error.strerror}."
-        raise BadInput(message, hint="Install git, or name two folders.") from error
-    if done.returncode and not may_fail:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise BadInput(f"git failed: {reason}.", hint="Check the revision and the repository.")
-    return done.stdout
