@@ -23,6 +23,13 @@ def repository_root(path: Path) -> Path | None:
     return next((top for top in (real, *real.parents) if os.path.exists(top / ".git")), None)
 
 
+def prefix_of(folder: Path) -> str:
+    """Return what git puts before the paths in `folder`, such as `docs/notes/`."""
+    top = repository_root(folder)
+    parts = Path(os.path.realpath(folder)).relative_to(top).parts if top else ()
+    return "".join(f"{part}/" for part in parts)
+
+
 def main_root(path: Path) -> Path | None:
     """As `repository_root`, but from a linked worktree, return the main one."""
     root = repository_root(path)
@@ -37,6 +44,15 @@ def operation_in_progress(path: Path) -> str | None:
         return None
     folder = _git_folder(root)
     return next((name for mark, name in _MARKS.items() if os.path.exists(folder / mark)), None)
+
+
+def was_committed_to(root: Path, branch: str) -> bool:
+    """Whether the reflog shows work on a local branch. A new branch also looks merged."""
+    folder = _follow(_git_folder(root) / "commondir") or _git_folder(root)
+    try:
+        return b"\tcommit" in (folder / "logs/refs/heads" / branch).read_bytes()
+    except OSError:
+        return False
 
 
 def _git_folder(root: Path) -> Path:

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,7 +15,7 @@ from pathlib import Path
 from nightfold.memory import plumbing
 from nightfold.memory.dates import replace_dates
 from nightfold.memory.entries import Entry
-from nightfold.memory.git import repository_root
+from nightfold.memory.git import prefix_of, repository_root
 from nightfold.memory.layouts import Layout
 from nightfold.memory.links import is_markdown
 from nightfold.memory.plumbing import Commit, Touch
@@ -99,8 +98,7 @@ class History:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._top = repository_root(root)
-        inner = Path(os.path.realpath(root)).relative_to(self._top).parts if self._top else ()
-        self._prefix = "".join(f"{part}/" for part in inner)
+        self._prefix = prefix_of(root)
         self._replay: _Replay | None = None
         self._unsaved: dict[tuple[str, bytes], dict[str, str]] = {}
 
@@ -128,7 +126,7 @@ class History:
 
     def _read(self, layout: Layout) -> _Replay:
         options = ("--raw", "--no-renames", "--no-merges", "--full-diff", f"--max-count={DEPTH}")
-        commits = plumbing.log(self._root, *options, "HEAD", "--", ".")[::-1]
+        commits = plumbing.log(self._root, *options, "HEAD", paths=["."])[::-1]
         steps = [(commit, *self._sorted(commit, layout)) for commit in commits]
         steps = [step for step in steps if step[1]]
         head = {path: blob for path, blob in self._head() if _is_live(path, layout)}
@@ -191,7 +189,7 @@ class History:
         if not self._top:
             return []
         options = ("--raw", "--no-renames", "--diff-merges=separate", "--full-history", "--all")
-        commits = plumbing.log(self._root, *options, "--", ".")
+        commits = plumbing.log(self._root, *options, paths=["."])
         ids = (t.new_blob for commit in commits for t in commit.touches if is_markdown(t.path))
         return list(plumbing.blobs(self._root, ids).values())
 

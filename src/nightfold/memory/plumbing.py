@@ -95,11 +95,12 @@ def names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0")[:-1]]
 
 
-def log(folder: Path, *arguments: str) -> list[Commit]:
+def log(folder: Path, *arguments: str, paths: Iterable[str] = ()) -> list[Commit]:
     """Return the commits that `git log` selects, children first. `--raw` adds their touches."""
     form = ("-z", "--format=%x01%H%x00%P%x00%aI%x00%s", "--encoding=UTF-8", "--no-abbrev")
     whole = ("--root", "--no-relative", "--date-order")
-    output = ask(folder, "log", *_PLAIN_LOG, *form, *whole, *arguments)
+    given = b"".join(os.fsencode(f"{line}\n") for line in ("--", *paths))  # any number fits here
+    output = ask(folder, "log", *_PLAIN_LOG, *form, *whole, *arguments, "--stdin", given=given)
     found = re.finditer(_HEADER + rb"\n?(?P<rows>(?:" + _ROW + rb")*)", output)
     return [_commit(match) for match in found if match[3][:1].isdigit()]
 

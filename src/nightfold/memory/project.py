@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+from nightfold.memory.repository import Repository
 
 
 @dataclass(frozen=True)
@@ -18,4 +21,8 @@ class Project:
 
     def evidence(self, source: str) -> str | None:
         """Return the text of a record of the repository that a change may cite."""
-        return None
+        return self.repository.records.get(source)
+
+    @cached_property
+    def repository(self) -> Repository:
+        return Repository(self.root)

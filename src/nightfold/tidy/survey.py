@@ -87,6 +87,15 @@ class Survey:
             return None
         return self.namesake(link, entry.path)
 
+    def finds(self, entry: Entry, position: int) -> bool:
+        """Whether a link at this place in the entry leads to a file of the store, or soon will."""
+        return any(
+            self.resolver.resolve(link, entry.path)
+            or (self._is_followed(link, entry) and self.new_home(link, entry))
+            for link in links_in(entry.text)
+            if link.start <= position < link.end
+        )
+
     def namesake(self, link: Link, source: str) -> str | None:
         """Return the file with the link's name, if there is only one and the name is telling."""
         found = [p for p in self.resolver.namesakes(link.path) if not is_topic(self._snapshot, p)]
