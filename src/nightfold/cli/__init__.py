@@ -25,10 +25,13 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "dreaming": ("check",),
         "stores": ("stores",),
         "adopting": ("history",),
+        "entries": ("why",),
         "auditing": ("audit",),
     },
     "Now and then": {
         "reviewing": ("reject", "reconsider"),
+        "entries": ("forget",),
+        "guarding": ("snapshot", "restore", "fold"),
         "demo": ("demo",),
     },
 }

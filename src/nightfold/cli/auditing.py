@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -9,13 +10,16 @@ import click
 
 from nightfold import audit as auditing
 from nightfold.audit.sides import read_sides
-from nightfold.cli.options import budget_option, json_option, layout_option
-from nightfold.cli.terminal import emit, say
+from nightfold.cli.options import budget_option, invocation, json_option, layout_option
+from nightfold.cli.terminal import brief, emit, say
+from nightfold.errors import BadInput
+from nightfold.memory import places
+from nightfold.memory.store import Store, open_store, store_at
 
 
 @click.command()
-@click.argument("before")
-@click.argument("after")
+@click.argument("before", required=False)
+@click.argument("after", required=False)
 @click.option(
     "--store", type=click.Path(path_type=Path), help="The store that a bare git revision means."
 )
@@ -23,8 +27,8 @@ from nightfold.cli.terminal import emit, say
 @budget_option
 @json_option
 def audit(
-    before: str,
-    after: str,
+    before: str | None,
+    after: str | None,
     store: Path | None,
     layout: str | None,
     budget: str | None,
@@ -32,23 +36,71 @@ def audit(
 ) -> None:
     """Name what was lost between two versions, whoever made them.
 
-    BEFORE and AFTER are folders, files, or git revisions (REV, or REV:path). Exits 1 on a loss.
+    BEFORE and AFTER are folders, files, or git revisions (REV, or REV:path). With one store, or
+    none, its last record is compared with today. Exits 1 on a loss.
     """
-    result = auditing.audit(*read_sides(before, after, store=store, layout=layout, budget=budget))
-    if as_json:
-        emit(result.as_json())
+    if before and after:
+        sides = read_sides(before, after, store=store, layout=layout, budget=budget)
+        result = auditing.audit(*sides)
+        if as_json:
+            emit(result.as_json())
+        else:
+            _show(result, with_ids=False)
     else:
-        _show(result)
+        click.get_current_context().meta["store"] = before or store
+        result = _since_record(guarded_store(before or store, layout, budget), as_json)
     click.get_current_context().exit(0 if result.ok else 1)
 
 
-def _show(result: auditing.Audit) -> None:
+def guarded_store(named: Path | str | None, layout: str | None, budget: str | None) -> Store:
+    """As `open_store`, but a store that has a record may have been emptied since."""
+    from nightfold.proposals.guard import has_record
+
+    try:
+        return open_store(named, layout=layout, budget=budget)
+    except BadInput:
+        start = places.absolute(named or ".")
+        paths = filter(os.path.exists, [start, *places.of_project(start)])
+        stores = filter(None, (store_at(path, layout, budget) for path in paths))
+        if emptied := next(filter(has_record, stores), None):
+            return emptied
+        raise
+
+
+def show_difference(difference: auditing.Difference, *, with_id: bool) -> None:
+    entry, what = difference.entry, difference.kind + " rule" * difference.rule
+    label = f"{difference.id if difference.is_loss else '':8}  " * with_id
+    colour = "green" if difference.kind == "added" else "red"
+    say(f"{label}{entry.path}:{entry.line}: {what}: {entry.key}", fg=colour)
+    if became := difference.became:
+        say(f"{' ' * len(label)}    now {became.path}:{became.line}: {became.key}")
+
+
+def _since_record(store: Store, as_json: bool) -> auditing.Audit:
+    from nightfold.proposals import guard
+    from nightfold.proposals.journal import recovered
+
+    state = recovered(store)
+    record = guard.last_record(state)
+    if record is None:
+        where = " on this git branch" * guard.has_record(store)
+        hint = f"Run `{invocation('snapshot')}` to take one, or name BEFORE and AFTER."
+        raise BadInput(f"There is no record of {store.path}{where}.", hint=hint)
+    result = guard.losses(state, store.snapshot())
+    if as_json:
+        differences = [{"id": each.id, **each.as_json()} for each in result.differences]
+        emit({"ok": result.ok, "recorded": record.when.isoformat(), "differences": differences})
+        return result
+    say(f"{brief(store.path)}, since its record of {record.when:%d %B %H:%M}")
+    _show(result, with_ids=True)
+    if not result.ok:
+        say(f"  Bring entries back: {invocation('restore')} ID..., or --rules, or --all")
+    return result
+
+
+def _show(result: auditing.Audit, *, with_ids: bool) -> None:
     for difference in result.differences:
-        entry, what = difference.entry, difference.kind + " rule" * difference.rule
-        colour = "green" if difference.kind == "added" else "red"
-        say(f"{entry.path}:{entry.line}: {what}: {entry.key}", fg=colour)
-        if became := difference.became:
-            say(f"    now {became.path}:{became.line}: {became.key}")
+        show_difference(difference, with_id=with_ids)
     kinds = Counter(each.kind for each in result.differences if result.ok or each.is_loss)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
     verdict = "Nothing was lost" if result.ok else "Something was lost"

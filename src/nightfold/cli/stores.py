@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,13 +13,17 @@ from nightfold.cli.terminal import brief, emit, say
 from nightfold.errors import BadInput
 from nightfold.memory.discovery import all_stores
 from nightfold.memory.store import Store
+from nightfold.memory.stranding import Stranded, stranded_among
 
 
 @click.command()
 @json_option
 def stores(as_json: bool) -> None:
     """List the stores on this machine, fullest first."""
-    rows = sorted(map(_row, all_stores()), key=lambda row: -(row["full"] or 0))
+    found = all_stores()
+    stranded = {each.store.path: _stranding(each) for each in stranded_among(found)}
+    rows = [{**_row(store), "stranded": stranded.get(store.path)} for store in found]
+    rows.sort(key=lambda row: -(row["full"] or 0))
     if as_json:
         emit(rows)
     elif not rows:
@@ -29,6 +35,21 @@ def stores(as_json: bool) -> None:
             line = f"{full:>5} {row['files']:>6,}  {row['layout']:<13} {brief(row['path'])}"
             is_over = (row["full"] or 0) > 1
             say(f"{line} {row.get('error', '')}".rstrip(), fg="red" if is_over else None)
+            if row["stranded"]:
+                _show_stranding(**row["stranded"])
+
+
+def _stranding(stranded: Stranded) -> dict[str, Any]:
+    into = str(stranded.heir or "STORE")
+    command = shlex.join(["nightfold", "fold", str(stranded.store.path), "--into", into])
+    return {"former": stranded.former, "project": stranded.project, "command": command}
+
+
+def _show_stranding(former: Path | None, project: Path | None, command: str) -> None:
+    gone = brief(former) if former else "its project folder"
+    guess = f", and seems to be {brief(project)} now" if project else ""
+    say(f"{'':14}stranded: {gone} is gone{guess}", fg="yellow")
+    say(f"{'':14}{command}")
 
 
 def _row(store: Store) -> dict[str, Any]:

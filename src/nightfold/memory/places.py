@@ -135,21 +135,60 @@ def on_machine() -> Iterator[Path]:
     yield from _matching(hermes_home(), "memories", "profiles/*/memories")
     yield codex_home() / "memories"
     yield from openclaw_workspaces()
-    for project in dict.fromkeys(
-        [absolute("."), *map(_claude_project, claude), *_gemini_projects()]
-    ):
-        if project:
-            yield from of_project(project)
+    for project in _projects():
+        yield from of_project(project)
+
+
+def known_projects() -> list[Path]:
+    """Return the current project and those that agents have worked on, if they still exist."""
+    roots = (git.main_root(path) or path.resolve() for path in filter(os.path.isdir, _projects()))
+    home = absolute("~").resolve()
+    return [root for root in dict.fromkeys(roots) if not home.is_relative_to(root)]
 
 
 def project_of(store: Path) -> Path | None:
     """Return the project that a store under an agent's home is about, if it still exists."""
-    if store.name == "memory" and store.parent.parent.name == "projects":
+    if _is_claudes(store):
         return _claude_project(store.parent)
     for project, folder in _gemini_projects().items():
         if os.path.realpath(folder) == os.path.realpath(store) and os.path.isdir(project):
             return project
     return None
+
+
+def former_project(store: Path) -> Path | None:
+    """Return the folder that an agent last knew a store's project by, whether or not it exists."""
+    if _is_claudes(store):
+        folders = list(_working_folders(store.parent))
+        named = (x for cwd in folders for x in (cwd, *cwd.parents) if slug(x) == store.parent.name)
+        return next(named, folders[0] if folders else None)
+    real = os.path.realpath(store)
+    listed = [path for path, at in _gemini_projects().items() if os.path.realpath(at) == real]
+    marked = head(store.parent / ".project_root").strip()
+    return listed[0] if listed else Path(marked) if marked else None
+
+
+def is_stranded(store: Path) -> bool:
+    """Whether the store is filed under a project folder that no longer exists."""
+    if not is_under_agent_home(store):
+        return False
+    if former := former_project(store):
+        return not os.path.isdir(former)
+    is_slug = _is_claudes(store) and re.match(r"-|[A-Za-z]--", store.parent.name)
+    return bool(is_slug) and not _folders_named(store.parent.name)
+
+
+def is_under_agent_home(store: Path) -> bool:
+    """Whether it is where Claude Code or Gemini CLI keeps the memory of one project."""
+    shelves = (claude_home() / "projects", gemini_home() / "tmp")
+    return store.name == "memory" and store.parent.parent.resolve() in map(Path.resolve, shelves)
+
+
+def counterpart(store: Path, project: Path) -> Path | None:
+    """Return where the agent that wrote `store` keeps the memory of `project`."""
+    if _is_claudes(store):
+        return claude_home() / "projects" / slug(project) / "memory"
+    return _gemini_projects().get(project)
 
 
 def absolute(path: Path | str) -> Path:
@@ -207,13 +246,30 @@ def _dashed(text: str) -> str:
 
 def _claude_project(folder: Path) -> Path | None:
     """A slug cannot be reversed, so ask the transcripts beside it, then the file system."""
+    if cwd := next(filter(os.path.isdir, _working_folders(folder)), None):
+        return git.main_root(cwd) or cwd
+    found = _folders_named(folder.name)
+    return found[0] if len(found) == 1 else None
+
+
+def _projects() -> list[Path]:
+    claude = map(_claude_project, _matching(claude_home(), "projects/*"))
+    return list(dict.fromkeys(filter(None, [absolute("."), *claude, *_gemini_projects()])))
+
+
+def _is_claudes(store: Path) -> bool:
+    return store.name == "memory" and store.parent.parent.name == "projects"
+
+
+def _working_folders(folder: Path) -> Iterator[Path]:
     for transcript in _matching(folder, "*.jsonl")[:3]:
         for line in head(transcript).split("\n"):
-            if isinstance(cwd := _field(line, "cwd"), str) and os.path.isdir(cwd):
-                return git.main_root(Path(cwd)) or Path(cwd)
-    drive = f"{folder.name[:1]}:\\" if os.name == "nt" else "/"
-    found = list(_spelled(Path(drive), folder.name))
-    return found[0] if len(found) == 1 else None
+            if isinstance(cwd := _field(line, "cwd"), str) and cwd:
+                yield Path(cwd)
+
+
+def _folders_named(wanted: str) -> list[Path]:
+    return list(_spelled(Path(f"{wanted[:1]}:\\" if os.name == "nt" else "/"), wanted))
 
 
 def _spelled(folder: Path, wanted: str) -> Iterator[Path]:

@@ -1,7 +1,7 @@
 """The guard: a record of the store, against which anyone's later edits are audited.
 
 Whatever a record held that the next one lacks is kept as a lapse, so it stays restorable.
-All but `last_record`, `losses` and `restorable` write: call them inside `working_on`.
+`take_record`, `vanished`, `follow` and `erase` write: call them inside `working_on`.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from nightfold.audit.branches import Checkout, checkout_of, is_same_at
 from nightfold.audit.rewording import lenient_audit
 from nightfold.memory.entries import Entry, fingerprint
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.store import Store
 from nightfold.proposals.changes import Finding
 from nightfold.proposals.editor import Editor
 from nightfold.proposals.merge import merge
@@ -61,6 +62,10 @@ class Loss:
     @property
     def id(self) -> str:
         return self.difference.id
+
+
+def has_record(store: Store) -> bool:
+    return any(State(store).folder.glob("records/*.msgpack"))
 
 
 def last_record(state: State) -> Record | None:
