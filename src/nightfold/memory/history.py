@@ -30,6 +30,8 @@ _MARK = r"[ \t>]*+(?:[-*+•]|\d{1,3}[.)])[ \t]"
 _BREAK = rf"(?m)\n(?:[ \t\r]*+\n|(?={_MARK}|[ \t]*+(?:\||```|~~~)))|^(?:#++ .*|---\r?)$"
 _STYLE = rf"(?m)^{_MARK}|^[ \t]*+>|(?<=\]\()[^()\s]*/|[*_`|\\\"'“”‘’\ufeff]"
 
+_Difference = tuple[dict[str, str], dict[str, str]]
+
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
@@ -48,7 +50,7 @@ class _Replay:
     arrivals: dict[str, Arrival] = field(default_factory=dict)  # by wording
     copies: Counter[str] = field(default_factory=Counter)
 
-    def difference(self, old_blob: str, new: str) -> tuple[dict[str, str], dict[str, str]]:
+    def difference(self, old_blob: str, new: str) -> _Difference:
         """Return the pieces that left a file and those that came, each by its wording."""
         before, after = _pieces(self.texts.get(old_blob, "")), _pieces(new)
         left, came = _worded(before - after), _worded(after - before)
@@ -88,7 +90,7 @@ class _Replay:
         earlier = self.arrivals.get(original, Arrival(at, at, is_bound=True))
         return Arrival(earlier.first, at, earlier.is_bound, is_edit=True)
 
-    def _changed(self, touch: Touch) -> tuple[dict[str, str], dict[str, str]]:
+    def _changed(self, touch: Touch) -> _Difference:
         return self.difference(touch.old_blob, self.texts.get(touch.new_blob, ""))
 
 
@@ -100,7 +102,7 @@ class History:
         self._top = repository_root(root)
         self._prefix = prefix_of(root)
         self._replay: _Replay | None = None
-        self._unsaved: dict[tuple[str, bytes], dict[str, str]] = {}
+        self._unsaved: dict[tuple[str, bytes], _Difference] = {}
 
     def arrivals(self, snapshot: Snapshot, entry: Entry) -> list[Arrival]:
         """Return an arrival for each piece of the entry, or none unless git knows them all."""
@@ -110,7 +112,10 @@ class History:
         found = []
         for wording, piece in _worded(_pieces(entry.text)).items():
             if replay.head and wording not in self._committed:
-                found.append(replay.arrival(None, wording, piece, self._left(snapshot, entry.path)))
+                left, came = self._since_head(snapshot, entry.path)
+                if wording not in came:  # the file cuts into other pieces than the entry does
+                    return []
+                found.append(replay.arrival(None, wording, piece, left))
             elif wording in replay.arrivals:
                 found.append(replay.arrivals[wording])
             else:  # written while resolving a merge, or before the commits that were read
@@ -156,13 +161,12 @@ class History:
             about, _, path = row.partition("\t")
             yield path, about.split()[-1]
 
-    def _left(self, snapshot: Snapshot, path: str) -> dict[str, str]:
-        """Return the pieces that a file has lost since HEAD."""
+    def _since_head(self, snapshot: Snapshot, path: str) -> _Difference:
         assert self._replay
         source = snapshot.files[path]
         if (path, source) not in self._unsaved:
             blob, text = self._replay.head.get(path, ""), source.decode(errors="replace")
-            self._unsaved[path, source] = self._replay.difference(blob, text)[0]
+            self._unsaved[path, source] = self._replay.difference(blob, text)
         return self._unsaved[path, source]
 
     def _list(self, *arguments: str) -> list[str]:

@@ -12,7 +12,7 @@ from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Change, Finding, counted
 from nightfold.tidy.context import Context
 from nightfold.tidy.repository.paths import outdated
-from nightfold.tidy.repository.tense import is_history
+from nightfold.tidy.repository.tense import is_history, is_record
 from nightfold.tidy.respelling import respelled
 from nightfold.tidy.survey import Survey
 
@@ -36,7 +36,8 @@ def find(snapshot: Snapshot, context: Context) -> Iterator[Change | Finding]:
             for home, links in moved.items():
                 yield _relink(snapshot, entry, links, home)
     if dead:
-        explained = {(mention.entry, mention.start) for mention, _ in outdated(snapshot, context)}
+        entries = dict.fromkeys(entry for entry, _ in dead if not is_record(snapshot, entry.path))
+        explained = {(told.entry, told.start) for told, _ in outdated(snapshot, context, entries)}
         dead = [(entry, link) for entry, link in dead if (entry, link.path_start) not in explained]
         yield from (_dead_links(snapshot, group) for group in _groups(snapshot, dead))
 

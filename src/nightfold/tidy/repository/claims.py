@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nightfold.memory.dates import stated_date
 from nightfold.memory.entries import Entry, Kind
@@ -27,12 +28,13 @@ _DENIED_AFTER = (
     r"|[은는이가] (?:아직 )?없[다음습])"
 )
 _DENIED_BEFORE = r"(?i)(?:there(?: is|'s)(?: still)?|we have|has|^\W*) ?\bno [`*]*$"
+_DENIAL_SIGNS = ("no ", "exist", "missing", "created", "written", "存在", "없")
 _SUPPOSES = (
     r"(?i)\b(?:if|when|whenever|unless|until|where|whether|case|errors?|fails?|says?|si|wenn|falls)\b"
     r"|如果|若|もし|만약|[\"“]"
 )
 _UNDERWAY = (
-    r"(?i)\b(?:in[ -](?:progress|flight|review)|wip|underway|ongoing|working on|unmerged"
+    r"\b(?:in[ -](?:progress|flight|review)|wip|underway|ongoing|working on|unmerged"
     r"|not (?:yet )?merged|(?:awaiting|pending) (?:review|merge)|en curso|en progreso|en cours"
     r"|in arbeit)\b|进行中|開発中|作業中|進行中|未合并|진행 ?중|작업 ?중"
 )
@@ -65,7 +67,7 @@ def find(snapshot: Snapshot, project: Project) -> Iterator[Finding]:
 
 
 def _now_exists(snapshot: Snapshot, project: Project, entry: Entry) -> Iterator[Finding]:
-    if "`" not in entry.text and "/" not in entry.text:
+    if not any(sign in entry.key.lower() for sign in _DENIAL_SIGNS):
         return
     denied = (m[0] for m in written_paths(entry.key) if _is_denied(entry.key, *m.span()))
     for path in dict.fromkeys(map(posixpath.normpath, denied)):
@@ -90,10 +92,15 @@ def _branches_underway(project: Project, entry: Entry) -> list[str]:
     if not any(sign in entry.text for sign in ("/", "`", "ranch", "ama ")):
         return []
     labels = [parent.body for parent in entry.parents[-2:]]
-    if not any(re.search(_UNDERWAY, text) for text in (entry.key, *labels)):
+    if not any(map(_says_underway, (entry.key, *labels))):
         return []
     if re.search(_SETTLED, entry.key):
         return []
     names = dict.fromkeys("".join(groups) for groups in re.findall(_BRANCH, entry.key))
     names = dict.fromkeys(name.removeprefix("origin/") for name in names)
     return [name for name in names if not re.fullmatch(_LONG_LIVED, name) and not project.has(name)]
+
+
+@lru_cache(maxsize=64)  # a heading is asked about for each entry under it
+def _says_underway(text: str) -> bool:
+    return re.search(_UNDERWAY, text.lower()) is not None

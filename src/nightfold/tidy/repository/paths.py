@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -43,7 +43,7 @@ class Mention(NamedTuple):
 def find(snapshot: Snapshot, context: Context) -> Iterator[Change | Finding]:
     renamed: defaultdict[tuple[Entry, tuple[Step, ...]], list[Mention]] = defaultdict(list)
     dead: defaultdict[tuple[Step, ...], dict[Entry, None]] = defaultdict(dict)
-    for mention, trail in outdated(snapshot, context):
+    for mention, trail in outdated(snapshot, context, entries_with(snapshot, b"/", b"`", b"](")):
         if trail[-1].to and snapshot.is_writable(mention.entry.path):
             renamed[mention.entry, trail].append(mention)
         else:
@@ -56,12 +56,14 @@ def find(snapshot: Snapshot, context: Context) -> Iterator[Change | Finding]:
         yield Finding.of("dead-path", message, addresses, about=trail[0].path)
 
 
-def outdated(snapshot: Snapshot, context: Context) -> Iterator[tuple[Mention, tuple[Step, ...]]]:
+def outdated(
+    snapshot: Snapshot, context: Context, entries: Iterable[Entry]
+) -> Iterator[tuple[Mention, tuple[Step, ...]]]:
     """Yield each mention that takes a departed path for present, with what became of the path."""
     project = context.project
     if project is None or not project.repository.is_present:
         return
-    survey, missing = Survey(snapshot, context), list(_missing(snapshot, project))
+    survey, missing = Survey(snapshot, context), list(_missing(snapshot, project, entries))
     fates = project.repository.fates({mention.path for mention in missing})
     for mention in missing:
         trail = fates.get(mention.path)
@@ -75,9 +77,9 @@ def written_paths(text: str) -> Iterator[re.Match[str]]:
     return _pattern().finditer(text)
 
 
-def _missing(snapshot: Snapshot, project: Project) -> Iterator[Mention]:
+def _missing(snapshot: Snapshot, project: Project, entries: Iterable[Entry]) -> Iterator[Mention]:
     has, prefix = cache(project.has), project.store_prefix
-    for entry in entries_with(snapshot, b"/", b"`", b"]("):
+    for entry in entries:
         if "/" not in entry.text and "`" not in entry.text and "](" not in entry.text:
             continue
         for match in written_paths(entry.text):

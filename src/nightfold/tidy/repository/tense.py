@@ -29,7 +29,7 @@ _DISOWNS = r"(?i)\b(?:old|legacy|no|not|instead of)\W{1,4}$"
 def entries_with(snapshot: Snapshot, *signs: bytes) -> Iterator[Entry]:
     """Yield the entries of each file that has one of the signs and is no log or template."""
     for path in snapshot.paths:
-        if any(sign in snapshot.files[path] for sign in signs) and not _is_record(snapshot, path):
+        if any(sign in snapshot.files[path] for sign in signs) and not is_record(snapshot, path):
             document = snapshot.document(path)
             yield from document.entries if document else ()
 
@@ -48,5 +48,5 @@ def knows_it_is_gone(entry: Entry, start: int, end: int) -> bool:
     return bool(re.search(_GONE, prose) or re.search(_DISOWNS, before))
 
 
-def _is_record(snapshot: Snapshot, path: str) -> bool:
+def is_record(snapshot: Snapshot, path: str) -> bool:
     return snapshot.layout.is_log(path) or is_template(path) or bool(re.search(_RECORDS, path))
