@@ -44,10 +44,10 @@ def git(folder, *arguments, day="2026-01-01"):
     ).stdout.strip()
 
 
-def work_log(days, lines=4):
+def work_log(days, lines=4, year=2026):
     """Dated sections of finished work, the oldest first."""
     return "".join(
-        f"## 2026-{1 + day // 28:02}-{1 + day % 28:02}: {SUBJECTS[day % 8]} rework, done\n"
+        f"## {year}-{1 + day // 28:02}-{1 + day % 28:02}: {SUBJECTS[day % 8]} rework, done\n"
         + "".join(f"- Renamed helper {day}-{n} and tidied its tests\n" for n in range(lines))
         + "\n"
         for day in range(days)

@@ -2,30 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from msgspec.structs import replace
-
+from nightfold.memory.dating import Dating, FirstSeen
+from nightfold.memory.discovery import neighbours
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
-from nightfold.proposals.changes import Change, Finding, counted
+from nightfold.proposals import guard
+from nightfold.proposals.changes import Change, Finding
+from nightfold.proposals.chronicle import chronicling
 from nightfold.proposals.gate import Gate, quoted
 from nightfold.proposals.journal import recovered, working_on
 from nightfold.proposals.proposal import Proposal
-from nightfold.proposals.review import kept_in_index, put_forward
-from nightfold.tidy import frontmatter, links, orphans, repeats, unreadable
+from nightfold.proposals.review import put_forward
+from nightfold.proposals.standing import with_dependents
+from nightfold.proposals.wishes import Wishes
+from nightfold.tidy import (
+    conflicts,
+    decisions,
+    duplicates,
+    expired,
+    frontmatter,
+    links,
+    orphans,
+    repeats,
+    repository,
+    secrets,
+    unreadable,
+)
 from nightfold.tidy.context import Context, Pass
 from nightfold.tidy.fit import fit
+from nightfold.tidy.overlaps import unless_moving, without_overlaps
 
 PASSES: tuple[Pass, ...] = (
     unreadable.find,
+    secrets.find,
     frontmatter.find,
     links.find,
     orphans.find,
     repeats.find,
+    repository.find,
+    conflicts.find,
+    duplicates.find,
+    decisions.find,
+    expired.find,
 )
 
 
@@ -52,16 +75,15 @@ def dream(
         last = state.proposal()
         if last and last.status == "pending" and not replace_pending:
             return Dream(last, state.snapshot(last), state.proposal_folder(last.id), True)
-        snapshot, decisions = store.snapshot(), state.decisions()
-        context = Context(
-            now.date(),
-            store.project(repo),
-            kept_in_index(snapshot, decisions),
-            records=evidence or {},
-        )
-        proposal = put_forward(
-            state, propose(snapshot, context, now, decisions.declined, passes), snapshot
-        )
+        snapshot = store.snapshot()
+        with chronicling(state) as chronicle:
+            chronicle.look(snapshot, now)
+        wishes = Wishes.of(snapshot, state.decisions())
+        context = _context(store, repo, now, chronicle.first_seen(), evidence or {})
+        if passes is PASSES:
+            passes = (lambda snapshot, _: guard.vanished(state, snapshot), *passes)
+        proposal = put_forward(state, propose(snapshot, context, now, wishes, passes), snapshot)
+        guard.take_record(state, snapshot, now)
         return Dream(proposal, snapshot, state.proposal_folder(proposal.id))
 
 
@@ -70,36 +92,52 @@ def check(store: Store, *, repo: Path | None = None, now: datetime | None = None
     now = now or datetime.now().astimezone()
     recovered(store)
     snapshot = store.snapshot()
-    return Dream(propose(snapshot, Context(now.date(), store.project(repo)), now), snapshot)
+    return Dream(propose(snapshot, _context(store, repo, now, {}, {}), now), snapshot)
 
 
 def propose(
     snapshot: Snapshot,
     context: Context,
     now: datetime,
-    declined: Collection[str] = (),
+    wishes: Wishes = Wishes(),  # noqa: B008 (it is frozen)
     passes: Sequence[Pass] = PASSES,
 ) -> Proposal:
     """Return a checked proposal without touching the disk."""
+    kept = context.kept | wishes.kept | secrets.exposed(snapshot)
+    context = replace(context, kept=kept, may_move=not wishes.moves_reverted)
     found = [item for find in passes for item in find(snapshot, context)]
-    wanted = [item for item in found if isinstance(item, Change) and item.id not in declined]
-    changes, overflows = fit(snapshot, wanted, context)
-    checked = Gate(snapshot, snapshot, context.today, context.evidence).admit(changes)
+    unwanted = wishes.declined | wishes.reverted
+    changes = [item for item in found if isinstance(item, Change)]
+    changes = list(secrets.after_redaction(changes, snapshot))
+    unwanted |= with_dependents(dict.fromkeys(unwanted, ""), changes).keys()
+    changes, overflows = fit(
+        snapshot, list(without_overlaps(c for c in changes if c.id not in unwanted)), context
+    )
+    checked = Gate(snapshot, snapshot, context.today, context.evidence).admit(
+        unless_moving(changes)
+    )
     findings = [*overflows, *(item for item in found if isinstance(item, Finding))]
-    left_out = sum(item.id in declined for item in (*found, *overflows))
-    proposal = Proposal(
+    return Proposal(
         id=snapshot.digest[:6],
         created=now,
         snapshot=snapshot.digest,
         changes=checked.applied,
-        findings=tuple(finding for finding in findings if finding.id not in declined),
+        findings=tuple(finding for finding in findings if finding.id not in unwanted),
         withheld=checked.skipped,
         evidence=quoted(checked.applied, snapshot),
+        notes=tuple(wishes.notes({item.id for item in (*found, *overflows)})),
         status="pending" if checked.applied else "empty",
     )
-    if left_out:
-        note = (
-            f"Left out {counted(left_out, 'item')} that you declined; see `nightfold reconsider`."
-        )
-        return replace(proposal, notes=(note,))
-    return proposal
+
+
+def _context(
+    store: Store,
+    repo: Path | None,
+    now: datetime,
+    first_seen: Mapping[str, FirstSeen],
+    records: Mapping[str, str],
+) -> Context:
+    project, dating = store.project(repo), Dating(first_seen, store.root)
+    return Context(
+        now.date(), project, dating=dating, neighbours=neighbours(store, project), records=records
+    )

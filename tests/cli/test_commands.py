@@ -84,7 +84,7 @@ def test_the_demo_shows_each_kind_of_repair(cli, monkeypatch, tmp_path):
 def test_review_in_a_real_terminal(cli, store, tmp_path):
     import pexpect
 
-    cli("dream", write(store, {"MEMORY.md": CROWDED}))
+    cli("dream", write(store, {"MEMORY.md": work_log(40, year=2099)}))  # too new to archive
     editor = tmp_path / "editor.py"
     editor.write_text(
         "import sys; open(sys.argv[1], 'w').write('- [Log](work-log.md) — mine\\n')".replace(

@@ -199,7 +199,7 @@ def test_eight_proposals_are_kept_and_undo_outlives_them(store):
     memory, _ = dreamed(store, {"MEMORY.md": CROWDED})
     adopt(memory)
     for _ in range(10):
-        dream(memory)
+        dream(memory, replace_pending=True)
     assert len(State(memory).proposal_ids()) == 8
     undo(memory)
     assert read(store) == {"MEMORY.md": CROWDED.encode()}

@@ -2,7 +2,7 @@ import pytest
 from support import TODAY, snapshot_of
 
 from nightfold.memory.budget import Budget
-from nightfold.proposals.changes import Add, Change, Citation, Move, Retire, Rewrite
+from nightfold.proposals.changes import Add, Change, Citation, Move, Retire, RetireFile, Rewrite
 from nightfold.proposals.gate import Gate
 
 SNAPSHOT = snapshot_of(
@@ -42,3 +42,15 @@ def test_a_change_that_fails_is_withheld_and_the_rest_go_on(bad, reason):
 def test_a_person_may_unload_a_rule():
     accepted = change("move", Move((RULE,), "rules.md"), safe=False)
     assert Gate(SNAPSHOT, SNAPSHOT, TODAY).admit([accepted]).applied == (accepted,)
+
+
+def test_a_file_is_retired_whole_unless_it_was_edited():
+    base = snapshot_of({"a.md": "# Tax\n\nRates differ.\n", "b.md": "Rates differ.\n"})
+    retire = change("merge", RetireFile("a.md", base.document("a.md").digest, "b.md"), safe=False)
+    assert Gate(base, base, TODAY).admit([retire]).snapshot.files == {
+        "b.md": b"Rates differ.\n",
+        ".archive/2026-06/a.md": b"# Tax\n\nRates differ.\n\n"
+        b"<!-- Retired 2026-06-15. Because. Successor: b.md -->\n",
+    }
+    edited = base.with_files({"a.md": b"Rates are flat.\n"})
+    assert Gate(edited, base, TODAY).admit([retire]).applied == ()

@@ -6,6 +6,7 @@ from support import SUBJECTS, TODAY, snapshot_of, work_log
 
 from nightfold.dream import propose
 from nightfold.memory.budget import Budget
+from nightfold.proposals.changes import Add, Change, Citation
 from nightfold.proposals.draft import draft
 from nightfold.tidy.context import Context
 
@@ -24,7 +25,7 @@ def fitted(files, **layout):
 
 def test_an_index_that_just_fits_is_left_alone():
     index = "".join(work_log(40).splitlines(keepends=True)[:200])
-    assert fitted(index)[0].changes == ()
+    assert fitted(index)[0].approved == []
 
 
 def test_the_oldest_work_goes_first_and_a_tenth_is_left_free():
@@ -137,7 +138,7 @@ def test_a_pointer_that_no_move_can_make_room_for_needs_a_person():
 
 def test_nothing_is_moved_out_of_an_instruction_file_unasked():
     proposal, _ = fitted(work_log(60), may_move=False)
-    assert proposal.changes == ()
+    assert "move" not in {change.kind for change in proposal.changes}
     assert "unless you ask" in proposal.findings[0].message
 
 
@@ -173,4 +174,15 @@ def test_a_file_gets_the_same_changes_however_it_was_saved(saved):
     ],
 )
 def test_a_repeat_that_means_something_stays(index):
-    assert fitted(index)[0].changes == ()
+    assert "merge" not in {change.kind for change in fitted(index)[0].changes}
+
+
+def test_an_addition_to_a_full_index_requires_the_moves_that_make_room():
+    snapshot = snapshot_of({"MEMORY.md": "".join(work_log(40).splitlines(True)[:200])})
+    cited = [Citation("MEMORY.md", "Renamed helper")]
+    add = Add("MEMORY.md", "- Helpers get renamed")
+    addition = Change.of("add", "New.", [add], safe=False, citations=cited)
+    proposal = propose(snapshot, Context(TODAY), datetime.min, passes=[lambda *_: [addition]])
+    *moves, needy = proposal.changes
+    assert (proposal.approved, needy.requires) == ([], tuple(move.id for move in moves))
+    assert len(draft(snapshot, proposal.changes, TODAY).snapshot.index.lines) <= 180

@@ -33,13 +33,14 @@ def adopt(store: Store, everything: bool, only: tuple[str, ...], as_json: bool) 
 @click.command()
 @store_argument
 @click.option("--adoption", type=int, metavar="N", help="An earlier one, as `history` numbers it.")
+@click.option("--with-secrets", is_flag=True, help="Also bring back what was redacted.")
 @json_option
-def undo(store: Store, adoption: int | None, as_json: bool) -> None:
+def undo(store: Store, adoption: int | None, with_secrets: bool, as_json: bool) -> None:
     """Revert the last adoption, keeping what was written since.
 
     The undo is itself an adoption, so a second undo brings the changes back.
     """
-    result = proposals.undo(store, adoption)
+    result = proposals.undo(store, adoption, with_secrets=with_secrets)
     report(store, result, as_json=as_json)
     if result.skipped and not result.changes:
         click.get_current_context().exit(1)

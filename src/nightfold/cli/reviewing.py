@@ -40,11 +40,20 @@ def show(store: Store, everything: bool, diff: bool, as_json: bool) -> None:
 @click.command()
 @store_argument
 @click.option("--accept", multiple=True, metavar="ID", help="Accept this change without asking.")
-def review(store: Store, accept: tuple[str, ...]) -> None:
+@click.option(
+    "--choose",
+    type=(str, int),
+    multiple=True,
+    metavar="ID N",
+    help="Settle this conflict for its Nth entry.",
+)
+def review(store: Store, accept: tuple[str, ...], choose: tuple[tuple[str, int], ...]) -> None:
     """Decide change by change: accept, reject, edit or keep loaded."""
     for change_id in accept:
         proposals.accept(store, change_id)
-    if not accept:
+    for finding_id, number in choose:
+        proposals.choose(store, finding_id, number)
+    if not (accept or choose):
         if not sys.stdin.isatty():
             hint = "Use `review --accept ID`, `reject --only ID` or `adopt --only ID` instead."
             raise Refused("Review asks questions, and there is no terminal.", hint=hint)

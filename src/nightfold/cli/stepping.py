@@ -66,10 +66,13 @@ def _decide_change(store: Store, change: Change, snapshot: Snapshot) -> str:
 
 def _decide_finding(store: Store, finding: Finding, snapshot: Snapshot) -> str:
     say(finding.message)
-    for address in finding.entries[:SHOWN]:
-        _quote("   ", address, snapshot)
-    answer = _ask("dismiss", "skip", "quit")
-    if answer == "dismiss":
+    for number, address in enumerate(finding.entries[:SHOWN], start=1):
+        _quote(f"{number:>3}", address, snapshot)
+    answer = _ask(*(["choose"] if finding.is_choice else []), "dismiss", "skip", "quit")
+    if answer == "choose":
+        numbers = click.IntRange(1, len(finding.entries))
+        proposals.choose(store, finding.id, click.prompt("Which one holds", type=numbers))
+    elif answer == "dismiss":
         proposals.reject(store, [finding.id])
     return answer
 

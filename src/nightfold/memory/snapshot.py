@@ -13,6 +13,17 @@ from nightfold.memory.layouts import Layout
 from nightfold.memory.markdown import parse
 
 
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    """Where a secret stood before it was masked."""
+
+    path: str
+    line: int
+    kind: str
+    secret: str  # its fingerprint
+    text: str = field(repr=False)  # its longest line, to look for in git; never saved or shown
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     """Paths are relative to the store, with forward slashes."""
@@ -22,6 +33,7 @@ class Snapshot:
     others: frozenset[str] = frozenset()  # files that exist but are not read as memory
     sealed: frozenset[str] = frozenset()  # among `files`: links that lead out of the store
     unopened: frozenset[str] = frozenset()  # among `others`: Markdown that could not be read
+    exposures: tuple[Exposure, ...] = ()
     _parsed: dict[tuple[str, bytes], Document | None] = field(default_factory=dict, repr=False)
 
     @cached_property

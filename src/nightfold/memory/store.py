@@ -17,6 +17,7 @@ from nightfold.memory.detection import Site
 from nightfold.memory.layouts import Layout
 from nightfold.memory.links import is_markdown
 from nightfold.memory.listing import Listing
+from nightfold.memory.masking import masked
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 
@@ -31,7 +32,14 @@ class Store:
     reached_by: Path | None = field(default=None, compare=False)  # `path`, links not resolved
 
     def snapshot(self) -> Snapshot:
-        """Read the store as it is now. Raises `BadInput` if it is beyond the limits, or gone."""
+        """Read the store as it is now, with any secret masked.
+
+        Raises `BadInput` if it is beyond the limits, or gone.
+        """
+        return masked(self.unmasked_snapshot())
+
+    def unmasked_snapshot(self) -> Snapshot:
+        """Only for writing the store back."""
         listing = self._listing()
         files = {path: s for path in listing.memory if (s := self._read(path)) is not None}
         unread = set(listing.memory) - files.keys()

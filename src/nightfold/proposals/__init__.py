@@ -7,6 +7,7 @@ from nightfold.proposals.records import Adoption
 from nightfold.proposals.reversal import undo
 from nightfold.proposals.review import (
     accept,
+    choose,
     edit_change,
     history,
     keep_loaded,
@@ -22,6 +23,7 @@ __all__ = [
     "Proposal",
     "accept",
     "adopt",
+    "choose",
     "edit_change",
     "history",
     "keep_loaded",

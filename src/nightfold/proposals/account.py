@@ -8,8 +8,8 @@ from nightfold.audit import Difference, audit
 from nightfold.memory.entries import Entry, Kind, normalise
 from nightfold.memory.links import rebase
 from nightfold.memory.snapshot import Snapshot
-from nightfold.proposals.changes import Add, Change, Edit, Move, Rewrite, subjects
-from nightfold.proposals.draft import Draft
+from nightfold.proposals.changes import Add, Change, Edit, Move, RetireFile, Rewrite, subjects
+from nightfold.proposals.draft import Draft, with_redactions
 from nightfold.proposals.standing import holds
 
 
@@ -17,6 +17,7 @@ def objections(before: Snapshot, after: Draft) -> Iterator[str]:
     """Yield each difference that no applied change accounts for."""
     if not after.applied:
         return
+    before = with_redactions(before, after.applied)
     account = _Account(before, after.applied)
     for difference in audit(before, after.snapshot).differences:
         if not account.covers(difference):
@@ -62,6 +63,8 @@ class _Account:
         return False
 
     def _family(self, edit: Edit) -> set[Entry]:
+        if isinstance(edit, RetireFile) and (document := self._before.document(edit.path)):
+            return set(document.blocks)
         entries = filter(None, map(self._before.find, subjects(edit)))
         return {block for entry in entries for block in (entry, *entry.parents)}
 

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from nightfold.errors import Refused
 from nightfold.memory.git import operation_in_progress
+from nightfold.memory.layouts import Layout
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals.aftermath import mark
@@ -35,7 +36,7 @@ def adopt(
     with working_on(store) as state:
         proposal = current(state)
         base = state.snapshot(proposal)
-        live = live_snapshot(store, base)
+        live = live_snapshot(store, base.layout)
         chosen, blocked = _chosen(proposal, everything, only)
         result = Gate(live, base, now.date(), proposal.evidence.get).admit(chosen)
         skipped = (*blocked, *result.skipped)
@@ -47,12 +48,12 @@ def adopt(
         return adoption
 
 
-def live_snapshot(store: Store, like: Snapshot) -> Snapshot:
+def live_snapshot(store: Store, layout: Layout) -> Snapshot:
     """Read the store, for writing to it, under the layout and budget that the dream used."""
     if operation := operation_in_progress(store.root):
         message = f"A git {operation} is in progress where {store.path} is kept."
         raise Refused(message, hint="Finish or abort it, then try again.")
-    return store.under(like.layout).snapshot()
+    return store.under(layout).unmasked_snapshot()
 
 
 def record(

@@ -7,20 +7,29 @@ from collections.abc import Iterator
 import msgspec
 
 from nightfold.memory.entries import fingerprint
-from nightfold.proposals.changes import Move, tally
-from nightfold.proposals.records import Adoption, Event, Moved
+from nightfold.memory.masking import masked
+from nightfold.proposals import guard
+from nightfold.proposals.changes import Move, counted, tally
+from nightfold.proposals.chronicle import chronicling
+from nightfold.proposals.records import Adoption, Decisions, Event, Moved, SavedSnapshot
 from nightfold.proposals.standing import outcome
 from nightfold.proposals.state import State
 
 
 def settle(state: State, adoption: Adoption) -> None:
+    if adoption.erases:
+        state.record(Event(adoption.when, "forget", "", counted(len(adoption.written), "file")))
+        return
     state.save_adoption(adoption)
     with state.deciding() as decisions:
-        for digest, moved in _moves(adoption):
-            if adoption.reverses:
-                decisions.moved.pop(digest, None)
-            else:
-                decisions.moved[digest] = moved
+        if decisions.last_adoption != adoption.number:
+            _count(decisions, adoption)
+    with chronicling(state) as chronicle:
+        chronicle.note(adoption)
+    before, after = (
+        SavedSnapshot.of(masked(s.restore())) for s in (adoption.before, adoption.after)
+    )
+    guard.follow(state, msgspec.structs.replace(adoption, before=before, after=after))
     mark(state, adoption)
     number, summary = str(adoption.number), tally(adoption.changes)
     state.record(Event(adoption.when, "undo" if adoption.reverses else "adopt", number, summary))
@@ -33,6 +42,19 @@ def mark(state: State, adoption: Adoption) -> None:
         ids = {change.id for change in adoption.changes}
         adopted = proposal.adopted - ids if adoption.reverses else proposal.adopted | ids
         state.save_proposal(msgspec.structs.replace(proposal, status="adopted", adopted=adopted))
+
+
+def _count(decisions: Decisions, adoption: Adoption) -> None:
+    decisions.last_adoption = adoption.number
+    for digest, moved in dict(_moves(adoption)).items():
+        earlier = decisions.moved.pop(digest, None)
+        if not adoption.reverses:
+            times = earlier.times + 1 if earlier else 1
+            decisions.moved[digest] = msgspec.structs.replace(moved, times=times)
+    for change in (change for change in adoption.changes if change.kind != "move"):
+        times = decisions.adopted.pop(change.id, 0)
+        if not adoption.reverses:
+            decisions.adopted[change.id] = times + 1
 
 
 def _moves(adoption: Adoption) -> Iterator[tuple[str, Moved]]:

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import count
 from operator import attrgetter
 
 from nightfold.memory.entries import Entry, Kind, normalise
 from nightfold.memory.links import rebase
 from nightfold.memory.markdown import parse
+from nightfold.memory.masking import redacted
 from nightfold.memory.snapshot import Snapshot
-from nightfold.proposals.changes import Add, Change, Edit, Move, Retire, Rewrite, Skipped
+from nightfold.proposals.changes import (
+    Add,
+    Change,
+    Edit,
+    Move,
+    Redact,
+    Retire,
+    RetireFile,
+    Rewrite,
+    Skipped,
+)
 from nightfold.proposals.editor import Editor, Passage
 from nightfold.proposals.standing import sort_out
 from nightfold.proposals.transfer import transfer
@@ -40,12 +53,23 @@ def draft(
 
     With `only`, no other file is worked out.
     """
+    snapshot = with_redactions(snapshot, changes)
     applied, skipped = sort_out(changes, base or snapshot, snapshot)
     files = _Files(snapshot, today)
     for change in applied:
         for edit in change.edits:
             files.apply(edit, change.reason)
     return Draft(snapshot.with_files(files.render(only)), tuple(applied), tuple(skipped))
+
+
+def with_redactions(snapshot: Snapshot, changes: Sequence[Change]) -> Snapshot:
+    """Redactions come first: the other changes know entries only as they read when masked."""
+    secrets: defaultdict[str, set[str]] = defaultdict(set)
+    for edit in (edit for change in changes for edit in change.edits):
+        if isinstance(edit, Redact) and edit.path in snapshot.files:
+            secrets[edit.path].add(edit.secret)
+    paths = filter(snapshot.is_writable, secrets)
+    return snapshot.with_files({p: redacted(snapshot.files[p], secrets[p]) for p in paths})
 
 
 class _Files:
@@ -59,6 +83,7 @@ class _Files:
         self._adds: list[Add] = []
         self._moved: dict[Entry, Move] = {}
         self._archived: dict[Entry, tuple[str, Entry | None]] = {}  # reason and successor
+        self._archived_files: dict[str, str] = {}  # with the note for each
 
     def apply(self, edit: Edit, reason: str) -> None:
         find = self._snapshot.find
@@ -70,13 +95,16 @@ class _Files:
             case Retire() if entry := find(edit.entry):
                 self._archived[entry] = reason, find(edit.successor) if edit.successor else None
                 self._editor(entry.path).remove(entry)
+            case RetireFile() if edit.path in self._snapshot.files:
+                successor = f" Successor: {edit.successor}" if edit.successor else ""
+                self._archived_files[edit.path] = self._note(reason + successor, None)
             case Rewrite() if (entry := find(edit.entry)) and edit not in self._rewrites:
                 self._rewrites.add(edit)
                 editor = self._editor(entry.path)
                 editor.rewrite(entry, edit.applied_to(editor.text(entry)))
                 self._archived.setdefault(entry, (reason, entry))
 
-    def render(self, only: str | None) -> dict[str, bytes]:
+    def render(self, only: str | None) -> dict[str, bytes | None]:
         routes: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry, move in self._moved.items():
             is_retired = entry in self._archived and self._archived[entry][1] is not entry
@@ -91,7 +119,18 @@ class _Files:
         for (source, to), entries in routes.items():
             self._move(entries, self._editor(source), to)
         self._archive()
-        return {path: editor.render() for path, editor in self._editors.items()}
+        files: dict[str, bytes | None] = {p: e.render() for p, e in self._editors.items()}
+        for path, note in self._archived_files.items():
+            whole = Editor(self._editor(path).document)
+            whole.append([Passage(Kind.COMMENT, note, spaced=True)])
+            files |= {path: None, self._free_archive_path(path, files): whole.render()}
+        return files
+
+    def _free_archive_path(self, path: str, written: Collection[str]) -> str:
+        stem, suffix = posixpath.splitext(path)
+        names = (f"{stem}-{number}{suffix}" if number > 1 else path for number in count(1))
+        paths = (self._snapshot.layout.archive_path(name, self._today) for name in names)
+        return next(p for p in paths if p not in written and p not in self._snapshot.files)
 
     def _move(self, entries: list[Entry], source: Editor, to: str) -> None:
         def text_of(entry: Entry) -> str:

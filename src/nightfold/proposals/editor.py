@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.markdown import parse
+from nightfold.memory.snapshot import Snapshot
 
 _CONTEXT = (Kind.HEADING, Kind.LEAD, Kind.TABLE_HEAD)
 
@@ -168,3 +169,15 @@ class Editor:
 def _is_stray(piece: _Piece, before: list[_Piece]) -> bool:
     divides_nothing = not before or before[-1].kind in (Kind.DIVIDER, Kind.FRONTMATTER)
     return piece.kind is Kind.DIVIDER and divides_nothing
+
+
+def without(snapshot: Snapshot, is_unwanted: Callable[[Entry], bool]) -> dict[str, bytes]:
+    """Return each file that has such blocks, the archive's too, as it reads without them."""
+    changed = {}
+    for document in filter(None, map(snapshot.document, snapshot.files)):
+        if blocks := list(filter(is_unwanted, document.blocks)):
+            editor = Editor(document, snapshot.layout.separator)
+            for block in blocks:
+                editor.remove(block)
+            changed[document.path] = editor.render()
+    return changed

@@ -12,7 +12,9 @@ from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.account import objections
 from nightfold.proposals.changes import (
     Change,
+    Redact,
     Retire,
+    RetireFile,
     Rewrite,
     Skipped,
     with_requirements,
@@ -78,6 +80,8 @@ class Gate:
     def _takes_judgement(self, change: Change) -> bool:
         find = self.base.find
         for edit in change.edits:
+            if isinstance(edit, RetireFile | Redact):
+                return True
             if isinstance(edit, Retire):
                 entry, successor = find(edit.entry), edit.successor and find(edit.successor)
                 if not (entry and successor and entry.key == successor.key):

@@ -37,6 +37,7 @@ class Adoption(msgspec.Struct, frozen=True, kw_only=True):
     before: SavedSnapshot  # this and `after` hold only the files that the changes concern
     after: SavedSnapshot
     reverses: bool = False  # True if it took `changes` back
+    erases: bool = False  # True for `forget`, of which no record is kept
     new_folders: tuple[str, ...] = ()
 
     @property
@@ -57,7 +58,7 @@ class Event(msgspec.Struct, frozen=True):
     """One line of a store's history."""
 
     when: datetime
-    kind: Literal["dream", "adopt", "undo", "reject"]
+    kind: Literal["dream", "adopt", "undo", "reject", "forget"]
     id: str  # of the proposal, or the number of the adoption
     summary: str
 
@@ -68,6 +69,7 @@ class Moved(msgspec.Struct, frozen=True):
     content_id: str
     to: str
     content_id_there: str  # differs where links were rebased
+    times: int = 1
 
 
 class Decisions(msgspec.Struct):
@@ -76,3 +78,6 @@ class Decisions(msgspec.Struct):
     declined: set[str] = set()  # ids of rejected changes and dismissed findings
     kept: set[str] = set()  # content ids of entries that stay in the index
     moved: dict[str, Moved] = {}  # by the digest that the entry had in the index
+    adopted: dict[str, int] = {}  # how often each change was adopted, and not undone
+    forgotten: set[str] = set()  # see `forgetting.memory_of`
+    last_adoption: int = 0  # the last one that these counts include

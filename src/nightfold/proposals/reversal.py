@@ -6,13 +6,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
+from msgspec.structs import replace
+
 from nightfold.audit import audit
 from nightfold.errors import Refused
 from nightfold.memory.entries import Document, normalise
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals.adoption import live_snapshot, record
-from nightfold.proposals.changes import Add, Change, Move, Skipped, subjects, with_requirements
+from nightfold.proposals.changes import (
+    Add,
+    Change,
+    Move,
+    RetireFile,
+    Skipped,
+    subjects,
+    with_requirements,
+)
 from nightfold.proposals.draft import Draft, draft
 from nightfold.proposals.editor import Editor
 from nightfold.proposals.gate import Gate, quoted
@@ -22,18 +32,32 @@ from nightfold.proposals.records import Adoption
 from nightfold.proposals.standing import holds, outcome
 from nightfold.proposals.state import State
 
+SECRET_STAYS_OUT = "Undo brings a secret back only with --with-secrets."
 
-def undo(store: Store, number: int | None = None, *, now: datetime | None = None) -> Adoption:
+
+def undo(
+    store: Store,
+    number: int | None = None,
+    *,
+    with_secrets: bool = False,
+    now: datetime | None = None,
+) -> Adoption:
     """Revert the last adoption, or the one with this number. Undoing an undo adopts again.
 
-    A change whose result was edited since stays as it is, and is named in `skipped`.
+    A change whose result was edited since stays as it is, and is named in `skipped`. So does a
+    redaction, unless `with_secrets`.
     """
     now = now or datetime.now().astimezone()
     with working_on(store) as state:
         last = _adoption(state, number)
         before, after = last.before.restore(), last.after.restore()
-        live = live_snapshot(store, before)
-        if all(live.files.get(path) == after.files.get(path) for path in last.written):
+        if (changes := _in_effect(state, last)) != last.changes:
+            last = replace(last, changes=changes)
+            after = draft(before, changes, last.when.date()).snapshot
+        live = live_snapshot(store, before.layout)
+        redactions = [c for c in last.changes if c.kind == "redact" and not with_secrets]
+        kept = {c.id: SECRET_STAYS_OUT for c in redactions if not last.reverses}
+        if not kept and all(live.files.get(path) == after.files.get(path) for path in last.written):
             restored = live.with_files({path: before.files.get(path) for path in last.written})
             result = Draft(restored, last.changes, ())
         elif last.reverses:
@@ -41,7 +65,7 @@ def undo(store: Store, number: int | None = None, *, now: datetime | None = None
                 last.changes
             )
         else:
-            result = _take_back(last.changes, before, after, live, last.when.date())
+            result = _take_back(last.changes, kept, before, after, live, last.when.date())
         adoption = record(
             state, now, last.proposal, result.applied, result.skipped, live, result.snapshot,
             reverses=not last.reverses,
@@ -62,10 +86,29 @@ def _adoption(state: State, number: int | None) -> Adoption:
     return state.adoption(number or numbers[-1])
 
 
+def _in_effect(state: State, adoption: Adoption) -> tuple[Change, ...]:
+    """Return the adoption's changes, less those that a later one has turned round."""
+    turned: set[str] = set()
+    for later in (state.adoption(n) for n in state.adoption_numbers() if n > adoption.number):
+        ids = {change.id for change in later.changes}
+        turned = turned - ids if later.reverses == adoption.reverses else turned | ids
+    changes = tuple(change for change in adoption.changes if change.id not in turned)
+    if turned and not changes:
+        hint = "`nightfold history` shows what has happened since."
+        raise Refused(f"Adoption {adoption.number} has been undone already.", hint=hint)
+    return changes
+
+
 def _take_back(
-    changes: Sequence[Change], before: Snapshot, after: Snapshot, live: Snapshot, day: date
+    changes: Sequence[Change],
+    kept: dict[str, str],
+    before: Snapshot,
+    after: Snapshot,
+    live: Snapshot,
+    day: date,
 ) -> Draft:
     reasons = {c.id: reason for c in changes for reason in _disturbances(c, before, after, live)}
+    reasons |= kept
     staying = with_requirements([change for change in changes if change.id in reasons], changes)
     wanted = draft(before, staying, day).snapshot
     result = live.with_files(
@@ -83,6 +126,8 @@ def _disturbances(
     change: Change, before: Snapshot, after: Snapshot, live: Snapshot
 ) -> Iterator[str]:
     for edit in change.edits:
+        if isinstance(edit, RetireFile) and edit.path in live.files:
+            yield f"There is a new {edit.path}."
         results = [outcome(edit, address, before) for address in subjects(edit)]
         if isinstance(edit, Add) and change.kind != "move":
             results.append((edit.path, normalise(edit.text)))

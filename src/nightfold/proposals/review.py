@@ -9,15 +9,13 @@ from msgspec.structs import replace
 
 from nightfold.errors import BadInput, Refused
 from nightfold.memory.entries import Address
-from nightfold.memory.resolver import Resolver
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
-from nightfold.memory.topics import pointers_to_topics
-from nightfold.proposals.changes import Add, Change, Edit, Move, Rewrite, counted, tally
+from nightfold.proposals.changes import Add, Change, Edit, Move, Retire, Rewrite, counted, tally
 from nightfold.proposals.folder import write_folder
 from nightfold.proposals.journal import recovered, working_on
 from nightfold.proposals.proposal import Proposal
-from nightfold.proposals.records import Decisions, Event
+from nightfold.proposals.records import Event
 from nightfold.proposals.state import State
 
 
@@ -107,6 +105,7 @@ def reconsider(store: Store) -> int:
     with working_on(store) as state, state.deciding() as decisions:
         count = len(decisions.declined) + len(decisions.kept)
         decisions.declined, decisions.kept, decisions.moved = set(), set(), {}
+        decisions.adopted = {}
         return count
 
 
@@ -140,24 +139,30 @@ def edit_change(store: Store, change_id: str, text: str) -> Proposal:
         )
 
 
-def kept_in_index(snapshot: Snapshot, decisions: Decisions) -> frozenset[str]:
-    """Return the content ids of what the owner pinned in review, or put back after a move."""
-    index = snapshot.index
-    if not (index and decisions.moved):
-        return frozenset(decisions.kept)
-    pointed_at = pointers_to_topics(snapshot, Resolver(snapshot))
-    by_content = {moved.content_id: moved for moved in decisions.moved.values()}
-    topics = filter(None, map(snapshot.document, {moved.to for moved in by_content.values()}))
-    still_there = {(entry.path, entry.content_id) for topic in topics for entry in topic.entries}
-    put_back = set()
-    for entry in index.entries:
-        if moved := by_content.get(entry.content_id):
-            was_cut = (moved.to, moved.content_id_there) not in still_there
-            # With the pointer gone too, some tool has restored an old index; nobody chose this.
-            was_copied = entry.digest in decisions.moved and moved.to in pointed_at
-            if was_cut or was_copied:
-                put_back.add(entry.content_id)
-    return frozenset(decisions.kept | put_back)
+def choose(store: Store, finding_id: str, number: int) -> Proposal:
+    """Settle a conflict: its entry `number` (from 1) survives, and supersedes the others."""
+    with working_on(store) as state:
+        proposal = current(state)
+        finding = next((f for f in proposal.findings if f.id == finding_id and f.is_choice), None)
+        if finding is None or not 1 <= number <= len(finding.entries):
+            message = f"The proposal has no conflict {finding_id} with an entry {number} to choose."
+            raise BadInput(message, hint="`nightfold show --all` lists the findings.")
+        survivor = finding.entries[number - 1]
+        others = [address for address in finding.entries if address != survivor]
+        edits = [Retire(other, survivor) for other in others]
+        reason = "The owner chose between conflicting entries."
+        change = Change.of("supersede", reason, edits, safe=False, entries=[survivor, *others])
+        # A second choice replaces the first.
+        rest = [
+            c
+            for c in proposal.changes
+            if (c.kind, {*c.entries}) != (change.kind, {*change.entries})
+        ]
+        status = "pending" if proposal.status == "empty" else proposal.status
+        accepted = proposal.accepted | {change.id, finding.id}
+        return _saved(
+            state, replace(proposal, changes=(*rest, change), accepted=accepted, status=status)
+        )
 
 
 def _worded(change: Change) -> Add | Rewrite | None:

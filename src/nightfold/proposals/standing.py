@@ -7,7 +7,18 @@ from collections.abc import Iterator, Sequence
 from nightfold.memory.entries import Address, normalise
 from nightfold.memory.links import rebase
 from nightfold.memory.snapshot import Snapshot
-from nightfold.proposals.changes import Add, Change, Edit, Move, Retire, Rewrite, Skipped, subjects
+from nightfold.proposals.changes import (
+    Add,
+    Change,
+    Edit,
+    Move,
+    Redact,
+    Retire,
+    RetireFile,
+    Rewrite,
+    Skipped,
+    subjects,
+)
 
 
 def sort_out(
@@ -54,15 +65,9 @@ def holds(snapshot: Snapshot, path: str, key: str) -> bool:
 
 
 def _obstacles(edit: Edit, base: Snapshot, live: Snapshot) -> Iterator[str]:
-    paths = {address.path for address in subjects(edit)}
-    paths |= (
-        {edit.to} if isinstance(edit, Move) else {edit.path} if isinstance(edit, Add) else set()
+    yield from (
+        f"{path} is read-only." for path in _paths(edit, live) if not live.is_writable(path)
     )
-    if isinstance(edit, Retire | Rewrite):
-        paths.add(live.layout.archive)
-    for path in sorted(paths):
-        if not live.is_writable(path):
-            yield f"{path} is read-only."
     for address in subjects(edit):
         if not live.find(address) and not _is_in_place(edit, address, base, live):
             yield _edited(address)
@@ -71,6 +76,22 @@ def _obstacles(edit: Edit, base: Snapshot, live: Snapshot) -> Iterator[str]:
             yield _edited(successor)
         case Rewrite(entry, old) if (found := live.find(entry)) and old not in found.text:
             yield _edited(entry)  # only rewrapped, but across the words to replace
+        case RetireFile(path, digest, heir) if document := live.document(path):
+            if document.digest != digest:
+                yield f"{path} was edited after the dream."
+            if heir and heir not in live.files:
+                yield f"{heir}, which was to replace it, is gone."
+
+
+def _paths(edit: Edit, live: Snapshot) -> list[str]:
+    paths = {address.path for address in subjects(edit)}
+    if isinstance(edit, Move):
+        paths.add(edit.to)
+    if isinstance(edit, Add | Redact | RetireFile):
+        paths.add(edit.path)
+    if isinstance(edit, Retire | RetireFile | Rewrite):
+        paths.add(live.layout.archive)
+    return sorted(paths)
 
 
 def _is_in_place(edit: Edit, address: Address, base: Snapshot, live: Snapshot) -> bool:

@@ -17,6 +17,7 @@ class Context:
     today: date
     project: Project | None = None
     kept: frozenset[str] = frozenset()  # the `content_id` of each entry that has to stay loaded
+    may_move: bool = True  # False once another tool has kept reverting the moves
     dating: Dating = field(default_factory=Dating)
     # The project's instruction files and other agents' stores, by a name that a person can find.
     neighbours: Mapping[str, Snapshot] = field(default_factory=dict)

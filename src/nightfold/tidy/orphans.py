@@ -28,7 +28,7 @@ LONGEST_CUE = 110  # characters of titles, in the pointer to a sub-index
 
 def find(snapshot: Snapshot, context: Context) -> Iterator[Change]:
     layout = snapshot.layout
-    if not (layout.indexed and layout.may_move and layout.index):
+    if not (layout.indexed and layout.may_move and context.may_move and layout.index):
         return
     if not snapshot.is_writable(layout.index):
         return

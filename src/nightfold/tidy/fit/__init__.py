@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nightfold.memory.budget import Usage
 from nightfold.memory.entries import Document, Entry
 from nightfold.memory.snapshot import Snapshot
-from nightfold.proposals.changes import Add, Change, Finding, Move, Retire
+from nightfold.proposals.changes import Add, Change, Finding, Move, Retire, subjects
 from nightfold.proposals.draft import draft
 from nightfold.proposals.standing import with_dependents
 from nightfold.tidy.context import Context
@@ -32,8 +32,8 @@ def fit(
     if index is None or not snapshot.is_writable(index.path):
         return list(changes), list(overflows(snapshot, index))
     tidied = _index_after(snapshot, safe, context)
-    if layout.budget.fits(tidied) or not layout.may_move:
-        return list(changes), list(overflows(snapshot, tidied))
+    if layout.budget.fits(tidied) or not (layout.may_move and context.may_move):
+        return _with_room(snapshot, changes, context), list(overflows(snapshot, tidied))
 
     search = _Search(snapshot, index, safe, context)
     leaving = search.choose()
@@ -45,7 +45,24 @@ def fit(
     findings = list(overflows(snapshot, fitted))
     if rules := [thought for thought in leaving if thought.worth >= Worth.UNLOADED_RULE]:
         findings.append(_too_many_rules(index, rules))
-    return [*moves, *_given_room(changes, room, index)], findings
+    return _with_room(snapshot, [*moves, *_given_room(changes, room, index)], context), findings
+
+
+def _with_room(snapshot: Snapshot, changes: Sequence[Change], context: Context) -> list[Change]:
+    """Add the further moves that only the additions under review need. They go with those."""
+    index, layout = snapshot.index, snapshot.layout
+    additions = [c for c in changes if index and not c.safe and _adds_to(index, c)]
+    if not (index and additions and layout.may_move and context.may_move):
+        return list(changes)
+    settled = [change for change in changes if change.safe]
+    if layout.budget.fits(_index_after(snapshot, [*settled, *additions], context)):
+        return list(changes)
+    search = _Search(snapshot, index, [*settled, *additions], context)
+    further = [thought for thought in search.choose() if thought.worth < Worth.UNLOADED_RULE]
+    moves = [replace(move, safe=False) for move in search.mover.moves(further)]
+    needs = tuple(move.id for move in moves)
+    given = (replace(c, requires=c.requires + needs) if c in additions else c for c in changes)
+    return [*moves, *given]
 
 
 class _Search:
@@ -59,11 +76,12 @@ class _Search:
         self._safe = safe
         self._context = context
         self._index = index
-        self.mover = Mover(snapshot, index)
+        self.mover = Mover(snapshot, index, safe)
 
     def choose(self) -> list[Thought]:
         edits = [edit for change in self._safe for edit in change.edits]
-        gone = {self._snapshot.find(edit.entry) for edit in edits if isinstance(edit, Retire)}
+        taken = (subjects(edit) for edit in edits if isinstance(edit, Retire | Move))
+        gone = {self._snapshot.find(address) for addresses in taken for address in addresses}
         kept = {entry for entry in self._index.entries if entry.content_id in self._context.kept}
         fixed = {*kept, *self.mover.pointers.values()}
         thoughts = ranked(self._snapshot, self._index, fixed=fixed, gone=set(filter(None, gone)))

@@ -25,7 +25,11 @@ LONGEST_CUE = 120  # in the budget's unit
 
 
 class Mover:
-    def __init__(self, snapshot: Snapshot, index: Document) -> None:
+    def __init__(self, snapshot: Snapshot, index: Document, planned: Sequence[Change]) -> None:
+        # Moves to one file must all bring the same pointer, or it would get two.
+        self._planned = {
+            change.edits[0].to: change for change in planned if isinstance(change.edits[0], Move)
+        }
         self._snapshot = snapshot
         self._index = index
         self._style = PointerStyle.of(snapshot)
@@ -38,6 +42,8 @@ class Mover:
     def _changes(self, topic: Topic) -> Iterator[Change]:
         pointer = self._pointer(topic)
         pointing = self._pointing(topic, pointer)
+        if earlier := self._planned.get(topic.path):
+            pointer, pointing = earlier.text, list(earlier.edits[1:])
 
         def batch(thought: Thought) -> tuple[Entry | None, bool]:
             return self._filing.part_of(thought), thought.worth < Worth.LOADED_RULE

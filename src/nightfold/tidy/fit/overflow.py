@@ -40,4 +40,4 @@ def _remedy(snapshot: Snapshot, fitted: Document | None) -> str:
         return "Nothing is moved out of an instruction file unless you ask, with --budget."
     if layout.budget.fits(fitted):
         return "The safe changes make it fit."
-    return "The safe changes cannot make it fit: what has to stay fills the budget by itself."
+    return "The safe changes cannot make it fit: what has to stay fills the budget."

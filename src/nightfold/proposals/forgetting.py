@@ -1,0 +1,98 @@
+"""Forget: erase an entry from the store and from all that Nightfold keeps. There is no undo."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Collection
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from nightfold.errors import Refused
+from nightfold.memory.entries import Entry, Kind, fingerprint
+from nightfold.memory.masking import masked
+from nightfold.memory.secrets import mask
+from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.store import Store
+from nightfold.proposals import guard
+from nightfold.proposals.adoption import live_snapshot, record
+from nightfold.proposals.chronicle import chronicling
+from nightfold.proposals.editor import without
+from nightfold.proposals.journal import commit, working_on
+from nightfold.proposals.records import SavedSnapshot
+from nightfold.proposals.state import State
+
+
+def forget(store: Store, entry: Entry, *, now: datetime | None = None) -> list[str]:
+    """Erase every copy of the entry, and its earlier wordings. Return the files that held one."""
+    now = now or datetime.now().astimezone()
+    with working_on(store) as state:
+        live = live_snapshot(store, store.layout)
+        with chronicling(state) as chronicle:
+            eraser = _Eraser(entry, chronicle.story(entry.content_id)[1], masked(live))
+        after = eraser.snapshot(live)
+        if stuck := [path for path in live.changed_paths(after) if not live.is_writable(path)]:
+            hint = "Remove it there by hand, then forget it again."
+            raise Refused(f"{stuck[0]} holds that entry and is read-only.", hint=hint)
+        with state.deciding() as decisions:
+            decisions.forgotten |= set(map(memory_of, eraser.bodies))
+        # The records go first: after a crash the entry is still there to be forgotten again.
+        _purge(state, eraser)
+        return commit(
+            state, replace(record(state, now, "", [], [], live, after), erases=True)
+        ).written
+
+
+def memory_of(text: str) -> str:
+    """All that is kept of a forgotten statement: enough to know it again, not to read it."""
+    return fingerprint(*("".join(c if c.isalnum() else " " for c in text.casefold()).split()))
+
+
+class _Eraser:
+    def __init__(self, entry: Entry, earlier: Collection[str], live: Snapshot) -> None:
+        documents = filter(None, map(live.document, live.files))
+        versions = (e for d in documents for e in d.entries if e.content_id in earlier)
+        self.bodies = {entry.body, *(version.body for version in versions)}
+        self._memories = set(map(memory_of, self.bodies))
+
+    def is_forgotten(self, block: Entry) -> bool:
+        if block.kind is Kind.COMMENT:  # a note in the archive quotes the successor
+            return self.is_quoted_in(block.key)
+        is_statement = block.kind not in (Kind.HEADING, Kind.DIVIDER, Kind.TABLE_HEAD)
+        return is_statement and (
+            block.body in self.bodies or memory_of(mask(block.body)) in self._memories
+        )
+
+    def is_quoted_in(self, value: object) -> bool:
+        """Whether any string inside a record holds the entry, or is most of it."""
+        if isinstance(value, msgspec.Struct):
+            value = msgspec.structs.astuple(value)
+        if isinstance(value, tuple | list):
+            return any(map(self.is_quoted_in, value))
+        text = " ".join(value.split()) if isinstance(value, str) else ""
+        return any(body[:60] in text or (len(text) > 20 and text in body) for body in self.bodies)
+
+    def snapshot(self, snapshot: Snapshot) -> Snapshot:
+        return snapshot.with_files(without(snapshot, self.is_forgotten))
+
+
+def _purge(state: State, eraser: _Eraser) -> None:
+    for proposal in filter(None, map(state.proposal, state.proposal_ids())):
+        snapshot = state.snapshot(proposal)
+        if eraser.is_quoted_in(proposal) or snapshot.changed_paths(eraser.snapshot(snapshot)):
+            shutil.rmtree(state.proposal_folder(proposal.id))
+    for adoption in map(state.adoption, state.adoption_numbers()):
+        before, after = (eraser.snapshot(s.restore()) for s in (adoption.before, adoption.after))
+        state.save_adoption(
+            replace(
+                adoption,
+                before=SavedSnapshot.of(before),
+                after=SavedSnapshot.of(after),
+                changes=tuple(c for c in adoption.changes if not eraser.is_quoted_in(c)),
+                skipped=(),
+            )
+        )
+    with chronicling(state) as chronicle:
+        chronicle.steps = [step for step in chronicle.steps if not eraser.is_quoted_in(step)]
+    guard.erase(state, eraser.is_forgotten)
