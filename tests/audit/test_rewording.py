@@ -50,3 +50,11 @@ def test_a_reworded_rule_has_to_load_still():
     before = snapshot_of({"MEMORY.md": "- Never push directly to the main branch.\n"})
     files = {"MEMORY.md": b"", "git.md": b"- Do not push to the main branch directly.\n"}
     assert not lenient_audit(before, before.with_files(files)).ok
+
+
+def test_a_path_in_any_script_has_to_stay():
+    assert not lenient_audit(*sides("- 手順は資料/設計にある", "- 手順は資料/old/設計にある")).ok
+
+
+def test_a_lead_may_become_a_heading():
+    assert lenient_audit(*sides("**Evidence**:\n- One run", "### Evidence\n- One run")).ok

@@ -143,6 +143,17 @@ def test_an_erased_entry_is_in_no_file_of_the_guard(recorded, cli):
     assert b"20 MB" in kept
 
 
+def test_a_secret_is_not_recorded_and_its_redaction_is_no_loss(store, cli, home):
+    password = "q7Lw2" + "Zr9xTb4"
+    write(store, {"MEMORY.md": f"- Always use postgres://shop:{password}@db.internal/shop\n"})
+    cli("dream", store)
+    cli("adopt", store, "--all")
+    assert password.encode() not in read(store)["MEMORY.md"]
+    assert cli("audit", store, "--json")["differences"] == []
+    (record,) = home.glob("nightfold/stores/*/records/*")
+    assert password.encode() not in record.read_bytes()
+
+
 def memory_of(home, project, files):
     folder = home / ".claude/projects" / slug(project)
     write(folder, {"one.jsonl": json.dumps({"cwd": str(project)})})

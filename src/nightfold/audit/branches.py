@@ -6,7 +6,9 @@ from pathlib import Path
 
 import msgspec
 
+from nightfold.errors import BadInput
 from nightfold.memory.git import repository_root
+from nightfold.memory.plumbing import ask, run
 from nightfold.memory.store import Store
 
 
@@ -18,11 +20,11 @@ class Checkout(msgspec.Struct, frozen=True):
 
 
 def checkout_of(folder: Path) -> Checkout:
-    said = repository_root(folder) and _git(folder, "rev-parse", "HEAD", "--abbrev-ref", "HEAD")
-    if not said:
-        return Checkout()
-    commit, branch = said.strip().split("\n")
-    return Checkout(commit if branch == "HEAD" else branch, commit)
+    said = repository_root(folder) and ask(folder, "rev-parse", "HEAD", "--abbrev-ref", "HEAD")
+    match said.decode(errors="replace").split("\n") if said else None:
+        case [commit, branch, ""]:
+            return Checkout(commit if branch == "HEAD" else branch, commit)
+    return Checkout()
 
 
 def is_same_at(store: Store, one: Checkout, other: Checkout) -> bool:
@@ -30,17 +32,8 @@ def is_same_at(store: Store, one: Checkout, other: Checkout) -> bool:
     if one.commit == other.commit or not (one.commit and other.commit):
         return True
     options = ("diff-tree", "-r", "-z", "--name-only", "--relative")
-    changed = _git(store.root, *options, one.commit, other.commit)
-    paths = changed.split("\0")[:-1] if changed else ()
-    return changed is not None and not any(map(store.layout.includes, paths))
-
-
-def _git(folder: Path, *arguments: str) -> str | None:
-    """Return what git prints, or `None` if it fails or is not installed."""
-    import subprocess
-
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
-    except OSError:
-        return None
-    return None if done.returncode else done.stdout.decode(errors="replace")
+        changed = run(store.root, *options, one.commit, other.commit)
+    except BadInput:  # the commit is gone
+        return False
+    return not any(map(store.layout.includes, changed.decode(errors="replace").split("\0")[:-1]))

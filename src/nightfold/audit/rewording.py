@@ -13,6 +13,7 @@ from functools import cached_property
 from nightfold.audit.comparison import audit
 from nightfold.audit.differences import Audit, Difference
 from nightfold.audit.loading import Sight
+from nightfold.audit.statements import LABELS
 from nightfold.memory.compare import Claim, Relation, compare
 from nightfold.memory.compare.clashes import own_terms, weighty
 from nightfold.memory.compare.words import Role
@@ -51,6 +52,8 @@ class _Successors:
         was_displaced = became is not None and became.key == entry.key
         if difference.kind not in ("dropped", "altered") or was_displaced:
             return None
+        if became and entry.kind in LABELS and became.kind in LABELS:
+            return became if entry.body.strip("*_: ") == became.body.strip("*_: ") else None
         if entry.kind not in _PROSE:
             return None
         old = Claim.of(entry)
@@ -118,7 +121,7 @@ def _numbers(claim: Claim) -> list[str]:
 def _paths(claim: Claim) -> Counter[str]:
     """Paths, and the words of code, where case and every sign count."""
     code = " ".join(claim.text.split("`")[1::2]).split()
-    tokens = (token.rstrip(".") for token in re.findall(r"[\w~./\\-]+", claim.text, re.ASCII))
+    tokens = (token.rstrip(".") for token in re.findall(r"[\w~./\\-]+", claim.text))
     paths = [token for token in tokens if re.search(r"\w[/\\.]\w|^[~.]*/\w", token)]
     counts = Counter[str](paths)
     counts |= Counter(word for word in code if not re.fullmatch(r"[\w-]+", word))
