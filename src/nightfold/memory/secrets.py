@@ -1,6 +1,6 @@
 """The one scanner for secrets. Providers' formats are in `secrets.toml`.
 
-No pattern runs over a whole text. Each is tried only where a plain search found its literal.
+A pattern is tried only once a plain search has found its literal.
 """
 
 from __future__ import annotations
@@ -20,6 +20,8 @@ REDACTED = "[REDACTED]"
 
 _LONG_WORD = b"w" * 20
 _WORD_BYTES = (string.ascii_letters + string.digits + "_-.:").encode()
+_LOWER_CASE = (string.ascii_lowercase + "_-.:").encode()
+_FEWEST_OTHERS = 4
 _SILHOUETTE = bytes(ord("w" if byte in _WORD_BYTES else " ") for byte in range(256))
 
 _BREAK = r"(?:[\s>\"',+#]|\\{1,4}[nr]|<br>){0,200}+"  # between the lines of a key, however quoted
@@ -36,16 +38,17 @@ _URL_PASSWORD = (
     r"(?P<secret>[^\s/`\"]{1,256})@(?=[\w\[$<{])"
 )
 
-_PASSWORD_LABELS = ("passw", "passphrase", "_pass", "pwd", "contrase", "mot de passe")
+_PASSWORD_LABELS = ("pass", "pwd", "contrase")
 _KEY_LABELS = ("secret", "token", "key")
 _CJK_LABELS = ("密码", "密碼", "密钥", "令牌", "パスワード", "トークン", "비밀번호", "토큰")
 _VALUE = r"[A-Za-z0-9!#$%&*+./=?@^_~-]"
 _ASSIGNED = (
-    r"(?:ord|ort|d|ña|_base)?[\"'`*\\]{0,3}"
+    r"(?:word|wort|wd|phrase|e|ña|_base)?[\"'`*\\]{0,3}"
     r"(?:[ \t]{0,20}(?::=|=>|[:=：])|[ \t]?[是为は는은]| (?:is|was|es|est|ist):?(?= )| (?=[`\"']))"
-    rf"[ \t*]{{0,20}}\\?[\"'`]?(?P<secret>{_VALUE}{{8,4096}}+)(?![(\[{{<…])"
+    rf"[ \t*]{{0,20}}\\?[\"'`]?"
+    rf"(?P<secret>(?:(?!&\w{{1,40}}=){_VALUE}){{8,4096}}+)(?P<goes_on>[(\[{{<…])?"
 )
-_AUTHORIZATION = r" (?P<secret>[\w.~+/-]{16,}+=*)(?![(\[{<…])"
+_AUTHORIZATION = r"(?i: basic| token| bot)? (?P<secret>[\w.~+/-]{16,}+=*)(?![(\[{<…])"
 # What stands before "key" or "token" decides: a cache key or a page token opens nothing.
 _PRIVATE_LABEL = (
     r"(?:(?:api|access|secret|private|auth|signing|encryption|master|admin|service|role|app"
@@ -87,8 +90,10 @@ _Hit = tuple[int, int, str]
 def secrets_in(text: str) -> list[Secret]:
     """Return the secrets in order. They never overlap."""
     plain = text.encode("ascii", "replace")  # one byte a character, so offsets carry over
-    labelled = [*_in_urls(text), *_assigned(text, plain.lower())]
-    hits = [*_private_keys(text), *_provider_keys(text, plain), *labelled, *_echoes(text, labelled)]
+    folded = plain.lower().decode()
+    labelled = [*_in_urls(text, folded), *_assigned(text, folded), *_authorizations(text, folded)]
+    marked = [*_private_keys(text, folded), *_provider_keys(text, plain)]
+    hits = [*marked, *labelled, *_echoes(text, labelled)]
     spans: list[_Hit] = []
     for start, end, kind in sorted(hits, key=lambda hit: hit[0]):  # stable: the surest kind first
         if spans and start < spans[-1][1]:
@@ -108,34 +113,34 @@ def mask(text: str, only: Collection[str] | None = None) -> str:
     return text
 
 
-def _private_keys(text: str) -> Iterator[_Hit]:
-    for match in _matches(_PRIVATE_KEY, text, _positions(text, "-----BEGIN ")):
+def _private_keys(text: str, folded: str) -> Iterator[_Hit]:
+    for match in _matches(_PRIVATE_KEY, text, _positions(folded, "-----begin ")):
         if len(set(match["secret"])) > 10:
             yield *match.span(), "private key"
 
 
 def _provider_keys(text: str, plain: bytes) -> Iterator[_Hit]:
-    words = b" ".join(_long_words(plain))
-    if not words:
-        return
-    for kind, formats in _table()["keys"].items():
+    # Most long words are paths and names. A key has several digits or capitals.
+    words = b" ".join(
+        word
+        for word in set(_long_words(plain))
+        if len(word.translate(None, _LOWER_CASE)) >= _FEWEST_OTHERS
+    ).decode()
+    for kind, formats in _table()["keys"].items() if words else ():
         for prefix, rest in formats:
-            if prefix.encode() in words:
-                yield from _prefixed(text, words, kind, prefix, rest)
-    for kind, (mark, shape) in _table()["shapes"].items():
-        marked = b" ".join(w for w in words.split() if len(w) > 40 and mark.encode() in w)
-        if _compiled(shape).search(marked.decode()):
+            if prefix in words and _compiled(rf"{re.escape(prefix)}[\w.-]{{16}}").search(words):
+                yield from _prefixed(text, kind, prefix, rest)
+    for kind, (mark, shape) in _table()["shapes"].items() if words else ():
+        if _compiled(mark).search(words):
             found = _compiled(shape).finditer(text)
             yield from ((*m.span(), kind) for m in found if not _is_placeholder(m[0]))
 
 
-def _prefixed(text: str, words: bytes, kind: str, prefix: str, rest: str) -> Iterator[_Hit]:
+def _prefixed(text: str, kind: str, prefix: str, rest: str) -> Iterator[_Hit]:
     # The prefix leads the pattern, which lets the engine skip ahead to it. It has to open a word,
     # though it may follow an escape such as `\n` or `%3D`.
     lead = re.escape(prefix)
     opens = rf"(?:(?<![A-Za-z0-9]{lead})|(?<=\\[nrt]{lead})|(?<=%[0-9A-F]{{2}}{lead}))"
-    if not _compiled(rf"{lead}[\w.-]{{16}}").search(words.decode()):
-        return
     for match in _compiled(rf"{lead}{opens}(?P<rest>{rest})").finditer(text):
         if not _is_placeholder(match[0]) and not _is_wording(match["rest"]):
             yield *match.span(), kind
@@ -148,8 +153,8 @@ def _long_words(plain: bytes) -> Iterator[bytes]:
         yield plain[start:end]
 
 
-def _in_urls(text: str) -> Iterator[_Hit]:
-    urls = list(_positions(text, "://"))
+def _in_urls(text: str, folded: str) -> Iterator[_Hit]:
+    urls = list(_positions(folded, "://"))
     for match in _matches(_URL_PASSWORD, text, urls):
         password = match["secret"]
         if len(password) > 3 and password != match["user"] and not _is_stock(password):
@@ -160,17 +165,22 @@ def _in_urls(text: str) -> Iterator[_Hit]:
                 yield *match.span("secret"), kind
 
 
-def _assigned(text: str, lower: bytes) -> Iterator[_Hit]:
-    folded = lower.decode()
+def _assigned(text: str, folded: str) -> Iterator[_Hit]:
     for label in (*_PASSWORD_LABELS, *_KEY_LABELS, *_CJK_LABELS):
         ends = (at + len(label) for at in _positions(folded if label.isascii() else text, label))
         for match in _matches(f"(?i){_ASSIGNED}", text, ends):
             value = match["secret"].rstrip(".*")
-            value = re.split(r"&(?=\w+=)", value)[0]  # the next parameter of a URL
+            if match["goes_on"]:  # a call, an index or an abridged value
+                continue
             name = folded[max(match.start() - 40, 0) : match.start()]
+            if label == "pass" and not (match[0][0].isalpha() or name.endswith("_pass")):
+                continue  # "tests pass: ..."
             if kind := _kind_of(name, value, is_password=label not in _KEY_LABELS):
                 yield match.start("secret"), match.start("secret") + len(value), kind
-    for label, kind in (("bearer", "bearer token"), (": basic", "password"), (": token", "token")):
+
+
+def _authorizations(text: str, folded: str) -> Iterator[_Hit]:
+    for label, kind in (("bearer", "bearer token"), ("authorization:", "credential")):
         ends = (at + len(label) for at in _positions(folded, label))
         for match in _matches(_AUTHORIZATION, text, ends):
             if _is_random(value := match["secret"].rstrip(".")):
@@ -198,7 +208,7 @@ def _echoes(text: str, labelled: Iterable[_Hit]) -> Iterator[_Hit]:
 
 
 def _is_placeholder(value: str) -> bool:
-    # By chance, a long key may hold a short mark such as `xxXx`. One in a word of one case is meant.
+    # A long key may hold a short mark such as `xxXx` by chance, but hardly in one case.
     marks = _compiled(_PLACEHOLDER).findall(value)
     is_marked = any(len(mark) > 6 or mark in (mark.lower(), mark.upper()) for mark in marks)
     return is_marked or len(set(value[-16:])) < 3
@@ -215,8 +225,9 @@ def _is_wording(value: str) -> bool:
     words = [
         p for p in parts if re.fullmatch(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,14}", p)
     ]
+    is_mostly_words = sum(map(len, words)) >= 0.8 * sum(map(len, parts)) > 0
     is_shouted = value.isalnum() and value.isupper()  # no change of case parts it into words
-    return not is_shouted and sum(map(len, words)) >= 0.8 * sum(map(len, parts)) > 0
+    return not is_shouted and is_mostly_words and len(parts) <= len(value) / 4
 
 
 def _is_random(value: str) -> bool:
@@ -227,18 +238,25 @@ def _is_random(value: str) -> bool:
     is_name = re.fullmatch(r"(?:(?:[A-Za-z]+\d{0,4}|\d+)[_./-])+(?:[A-Za-z]+\d{0,4}|\d+)", value)
     has_digit = "0" in classes
     if is_name or not has_digit:
-        return changes >= max(len(value) / 3, 8)
+        return changes >= max(len(value) / 3, 4 if value.rstrip("!").isalpha() else 8)
     return changes >= 3
 
 
 def _positions(text: str, literal: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(literal, at + 1)) >= 0:
-        yield at
+    # One character is found many times faster than a word, if it is rare, as in CJK.
+    anchor, at = literal if literal.isascii() else literal[0], -1
+    while (at := text.find(anchor, at + 1)) >= 0:
+        if text.startswith(literal, at):
+            yield at
 
 
 def _matches(pattern: str, text: str, positions: Iterable[int]) -> Iterator[re.Match[str]]:
-    return filter(None, (_compiled(pattern).match(text, at) for at in positions))
+    """Try the pattern at each position that no earlier match covers, so the cost stays linear."""
+    end = 0
+    for at in positions:
+        if at >= end and (match := _compiled(pattern).match(text, at)):
+            end = match.end()
+            yield match
 
 
 @cache
