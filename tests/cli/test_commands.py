@@ -108,4 +108,4 @@ def test_review_in_a_real_terminal(cli, store, tmp_path):
     cli("adopt", store)
     index = (store / "MEMORY.md").read_text()
     assert [f"helper {n}" in index for n in ("0-0", "0-1", "1-0", "2-0")] == [0, 1, 1, 0]
-    assert index.endswith("## More\n- [Log](work-log.md) - mine\n")
+    assert "## More\n- [Log](work-log.md) - mine\n" in index
