@@ -84,6 +84,8 @@ class Claim:
             elif word.role in (Role.STOP, Role.CONDITION):
                 affirmed.update(clause)
                 clause, is_denying = [], False
+        if re.search(r"(?i):\W*(?:no|none|never)\W*$", self.text):
+            return frozenset(self.content)
         return frozenset(denied - affirmed - set(clause))
 
     @cached_property
@@ -102,7 +104,8 @@ class Claim:
     @cached_property
     def announces(self) -> bool:
         """Whether it says that something has changed."""
-        return any(word.role is Role.CHANGE for word in self.words)
+        changes = {word.stem for word in self.words if word.role is Role.CHANGE}
+        return bool(changes - {"longer"}) or "no longer" in self.text.lower()
 
     @cached_property
     def conditions(self) -> frozenset[str]:
@@ -117,6 +120,12 @@ class Claim:
                 _signs(piece) if n % 2 else _prose(piece) for n, piece in enumerate(pieces)
             )
         )
+
+    @cached_property
+    def parts(self) -> tuple[Claim, ...]:
+        """Each item of a nested list, or each field of a block of fields; else the claim itself."""
+        pieces = re.split(r"\n(?=[ \t]*(?:[-*+] |\*\*))", self.entry.text) if self.entry else []
+        return tuple(map(Claim.of_text, pieces)) if len(pieces) > 1 else (self,)
 
     def spelled(self, terms: Iterable[str]) -> str:
         """Return some of its terms as it writes them."""

@@ -21,6 +21,8 @@ class Clash(NamedTuple):
 def clash(a: Claim, b: Claim) -> Clash | None:
     if a.conditions != b.conditions or _identifiers_differ(a, b):
         return None
+    if a.subject and b.subject and a.subject - b.terms and b.subject - a.terms:
+        return None
     return _negation(a, b) or _value(a, b) or _field(a, b) or _left(a, b) or _left(b, a)
 
 
@@ -174,10 +176,10 @@ def left_behind(claim: Claim) -> set[str]:
 
 def _left(news: Claim, other: Claim) -> Clash | None:
     left = left_behind(news)
-    if not left or other.announces or not left <= other.content.keys() - other.denied:
+    if not weighty(left) or other.announces or not left <= other.content.keys() - other.denied:
         return None
     arrived = weighty(own_terms(news, other))
-    is_about_it = weighty(news.content.keys() & other.content.keys()) - left
+    is_about_it = (news.content.keys() & other.content.keys()) - left
     if not (arrived and is_about_it) or len(other.content) > LONGEST:
         return None
     is_exact = not weighty(own_terms(other, news))
@@ -200,3 +202,18 @@ def _identifiers_differ(a: Claim, b: Claim) -> bool:
 @cache
 def _alternatives() -> dict[str, frozenset[str]]:
     return {term: family for family in map(stems, lexicon.ALTERNATIVES) for term in family}
+
+
+def has_alternatives(term: str) -> bool:
+    return term in _alternatives()
+
+
+def may_outdate(news: Claim, other: Claim) -> bool:
+    """Whether `news`, if it is the later one, might replace `other`. Far looser than `clash`."""
+    if news.subject and news.subject == other.subject:
+        return bool(own_terms(other, news))
+    if not news.announces:
+        return False
+    ours, theirs = _amounts(news), _amounts(other)
+    is_recounted = theirs - ours and _measures(news, ours) & _measures(other, theirs)
+    return bool(is_recounted or weighty(left_behind(news)) & other.terms)

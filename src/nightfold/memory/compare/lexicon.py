@@ -17,7 +17,7 @@ LINKS = """
 """
 STATING = "is are use uses prefer prefers es son usa est sont utilise ist sind 是 为 使用 采用 は"
 NEGATIONS = """
-    not no never cannot without avoid none nothing neither nor zero instead rather dont ❌ 🚫
+    not no never cannot without avoid none nothing neither nor zero instead rather dont
     nunca sin jamais pas sans nicht nie niemals kein keine keinen ohne
     不要 不能 不得 不再 不 没有 无需 勿 别
 """
@@ -63,7 +63,8 @@ ALTERNATIVES = (
     "monday tuesday wednesday thursday friday saturday sunday", "before after",
     "hourly daily nightly weekly monthly", "enabled disabled", "true false", "required optional",
     "public private", "light dark", "concise verbose detailed", "sync async", "rebase squash",
-    "camelcase snake_case pascalcase", "single double", "second minute hour day week month",
+    "broken fixed", "camelcase snake_case pascalcase", "single double",
+    "second minute hour day week month",
 )  # fmt: skip
 # Each names one of several like things, so what holds for it need not hold for the others.
 SCOPES = """

@@ -5,11 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from nightfold.memory.compare.claims import Claim
 
 OVERLAP = 0.5  # of the shorter claim's terms
 PARTNERS = 6  # the most that one claim puts forward
+SHORT = 5  # terms; one odd word weighs so much here that the overlap is rounded down
 MANY = 4000  # claims; among more than this, a telling term is rarer and fewer are tried
 
 
@@ -25,7 +27,7 @@ def candidates(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Claim]]:
     groups = list(alike.values())
     for group in groups:
         yield from ((group[0], claim) for claim in group[1:])
-        yield from zip(group[1:], group[2:], strict=False)
+        yield from pairwise(group[1:])
     for one, other in sorted(_overlapping(list(alike))):
         yield groups[one][0], groups[other][0]
 
@@ -48,10 +50,11 @@ def _overlapping(sets: Sequence[frozenset[str]]) -> set[tuple[int, int]]:
             near.update(lists[rare][max(at - reach, 0) : at + reach])
         near.discard(number)
         size = len(terms)
+        least = int(overlap * size) if size <= SHORT else overlap * size
         close = [
             (-common / (size + len(sets[other])), other)
             for other in near
-            if (common := len(terms & sets[other])) >= overlap * size
+            if (common := len(terms & sets[other])) >= least
         ]
         for _, other in sorted(close)[:PARTNERS]:
             pairs.add((min(number, other), max(number, other)))

@@ -61,9 +61,11 @@ def _by_words(a: Claim, b: Claim) -> Verdict:
         return _different("they have little in common")
     if bool(a.denied & shared) != bool(b.denied & shared):
         return _different("only one has a negation")
-    if _swaps_roles(a, b):
-        return _different("the same things play different parts")
+    if _name_other_things(a, b) or _differ_in_signs(a, b):
+        return _different("they have different subjects")
     covers_b, covers_a = _covers(a, b), _covers(b, a)
+    if (covers_a or covers_b) and _swaps_roles(a, b):
+        return _different("the same things play different parts")
     if _goes_on(a, b) or _goes_on(b, a):
         relation = Relation.CONTAINS if _goes_on(a, b) else Relation.CONTAINED
         return Verdict(relation, True, "one has the other's words, and goes on")
@@ -73,6 +75,27 @@ def _by_words(a: Claim, b: Claim) -> Verdict:
         relation = Relation.CONTAINS if covers_b else Relation.CONTAINED
         return Verdict(relation, False, "one says what the other does, and more")
     return _different("each says something of its own")
+
+
+def _name_other_things(a: Claim, b: Claim) -> bool:
+    """Whether they are two of a kind: one template, filled in with another word."""
+    if a.subject & b.subject and a.subject - b.subject and b.subject - a.subject:
+        return True
+    ours, theirs = own_terms(a, b), own_terms(b, a)
+    if len(a.content) != len(b.content) or not weighty(ours | theirs):
+        return False
+    is_swapped = sum(x != y for x, y in zip(a.content, b.content, strict=True)) <= 2
+    return is_swapped and bool(ours and theirs)
+
+
+def _differ_in_signs(a: Claim, b: Claim) -> bool:
+    """Whether all that sets them apart is an operator or a letter: `<` and `>`, plan A and B."""
+    if len(a.content.keys() ^ b.content.keys()) > 2 or len(a.wording) != len(b.wording):
+        return False
+    odd = {
+        sign for two in zip(a.wording, b.wording, strict=True) if two[0] != two[1] for sign in two
+    }
+    return all(len(sign) == 1 for sign in odd) and bool(odd - set(",;:.!—–-()'\"*"))
 
 
 def _covers(whole: Claim, part: Claim) -> bool:
@@ -105,9 +128,15 @@ def _swaps_roles(a: Claim, b: Claim) -> bool:
     """Whether two terms change places around a third, as in "A calls B" and "B calls A"."""
     if (" by " in a.text) != (" by " in b.text):
         return False  # one is in the passive
-    ours, theirs = _order(a, b), _order(b, a)
-    moved = [n for n, (x, y) in enumerate(zip(ours, theirs, strict=True)) if x != y]
-    return len(moved) == 2 and (moved[1] - moved[0] > 1 or {ours[n] for n in moved} <= a.literals)
+    place = {term: n for n, term in enumerate(_order(b, a))}
+    places = [place[term] for term in _order(a, b)]
+    # Moving a phrase to the front reverses two things. Only an exchange reverses three.
+    highest, second = -1, -1
+    for n in places:
+        if n < second:
+            return True
+        highest, second = (n, second) if n > highest else (highest, n)
+    return False
 
 
 def _order(claim: Claim, other: Claim) -> list[str]:
@@ -116,7 +145,7 @@ def _order(claim: Claim, other: Claim) -> list[str]:
         dict.fromkeys(w.stem for w in one.words if w.role in CONTENT or w.role is Role.LINK)
         for one in (claim, other)
     )
-    return [term for term in ours if term in theirs]
+    return [term for term in ours if term in theirs and term not in ("is", "are")]
 
 
 def _different(why: str) -> Verdict:

@@ -54,8 +54,9 @@ def words_of(chunk: str) -> tuple[Word, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def terms_of(chunk: str) -> tuple[str, ...]:
+    """Return the stems of the content words in a chunk. A date is no subject, so it has none."""
     bare = chunk.strip('*`.,:;()[]"|-')
-    if not bare:
+    if not bare or (len(bare) == 10 and bare[4] == bare[7] == "-" and bare[:4].isdigit()):
         return ()
     if bare != chunk and bare[0].isalpha():
         return terms_of(bare)
@@ -97,7 +98,7 @@ def _read(part: str, is_code: bool) -> Iterator[Word]:
     elif "\u3040" <= part[0] <= "\ud7af":
         yield from _read_cjk(part)
     elif part.isalpha():
-        is_name = is_code or (not part[1:].islower() and not part.isupper() and len(part) > 1)
+        is_name = is_code or len(part) == 1 or not (part[1:].islower() or part.isupper())
         yield Word(stem(lower), Role.NAME if is_name else Role.PLAIN, part)
     elif amount := re.fullmatch(r"v?(\d[\d.,:-]*)(%|[a-z]{1,7})?", lower):
         yield Word(amount[1].replace(",", ""), Role.NUMBER, part)
@@ -124,7 +125,7 @@ def _read_cjk(run: str) -> Iterator[Word]:
 def _pattern() -> re.Pattern[str]:
     letters = rf"[^\W{_CJK}]++"
     joint = r"(?:[./@-]{1,2}|(?<=\d)[:,](?=\d)|://)"
-    return re.compile(rf"[{_CJK}]++|#?{letters}(?:{joint}{letters})*+%?|[:=,;.!?()|—–。、→❌🚫]")
+    return re.compile(rf"[{_CJK}]++|#?{letters}(?:{joint}{letters})*+%?|[:=,;.!?()|—–。、→]")
 
 
 @cache
