@@ -67,6 +67,7 @@ def test_a_sign_is_never_merged_away():
 def test_headings_tell_subjects_apart():
     texts = "The pool size is 5", "The pool size is 40"
     assert verdict(*texts, (["Staging"], ["Production"]))[0] is Relation.DIFFERENT
+    assert verdict(*texts, (["Billing"], ["Search"]))[0] is Relation.DIFFERENT
     assert verdict(*texts, (["Notes"], ["Setup"])) == (Relation.CONFLICT, True)
 
 

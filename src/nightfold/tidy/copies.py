@@ -11,7 +11,7 @@ from nightfold.memory.entries import Entry
 from nightfold.memory.genre import Genre
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Finding, counted
-from nightfold.tidy.lookalikes import Lookalikes, Pair, grouped, members, quote
+from nightfold.tidy.lookalikes import Lookalikes, Pair, grouped, label, members, quote
 
 PASTED = 100  # characters; a shorter section may be the same by chance
 SHARED = 2  # statements, from which on two files get one finding for all of them
@@ -70,10 +70,20 @@ def _is_worth_a_look(seen: Lookalikes, group: list[Pair]) -> bool:
         if any(map(seen.is_history, entries)):
             is_close = shared >= SLIGHT and share >= 0.75 and pair.one.path != pair.other.path
         else:
-            is_close = all(map(seen.is_note, entries)) or (shared >= SLIGHT and share >= 0.6)
+            is_close = (
+                all(map(seen.is_note, entries))
+                or _is_relabelled(pair)
+                or (shared >= SLIGHT and share >= 0.6)
+            )
         if is_close:
             return True
     return False
+
+
+def _is_relabelled(pair: Pair) -> bool:
+    """Whether two files give the same thing under the same label."""
+    one, other, _ = pair
+    return one.path != other.path and label(one) == label(other) != ""
 
 
 def _is_lasting(seen: Lookalikes, pair: Pair) -> bool:

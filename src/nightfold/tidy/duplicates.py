@@ -22,7 +22,10 @@ MOST_FINDINGS = 40
 FORM_FIELD = 3  # entries with one label, from which on each is a field of its own record
 HEAD = 10  # lines in which a file gives its date and author
 
-_CITING = r"(?i)\W*(?:sources?|references?|related\b.*|see also|links|metadata|authors?|date|status|(?:last )?updated|最后更新|最終更新)\W*"
+_CITING = (
+    r"(?i)\W*(?:sources?|references?|related\b.*|see also|links|metadata|authors?|date|status"
+    r"|(?:last )?updated|最后更新|最終更新)\W*"
+)
 
 
 def find(snapshot: Snapshot, context: Context) -> Iterator[Change | Finding]:

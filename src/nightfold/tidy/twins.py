@@ -102,8 +102,8 @@ def _holds(snapshot: Snapshot, whole: Document, part: Document) -> bool:
 
 
 def _says(whole: Document, ours: Entry, part: Document, theirs: Entry) -> bool:
-    if ours.key != theirs.key and ours.body[:12].lower() != theirs.body[:12].lower():
-        return False
+    if ours.key != theirs.key and theirs.body[8:20].strip(".") not in ours.body:
+        return False  # a cheap look first: this runs for every pair of entries
     if _place(whole, ours) != _place(part, theirs):
         return False
     if ours.key == theirs.key or Kind.CODE in (ours.kind, theirs.kind):

@@ -45,10 +45,17 @@ def compare(a: Claim, b: Claim) -> Verdict:
     if not (ours or theirs):
         return verdict
     scopes = stems(lexicon.SCOPES)
-    is_fragment = len(a.terms & b.terms) < (SELF_CONTAINED if verdict.agrees else 2)
+    is_fragment = len(a.terms & b.terms) < _self_contained(a, b, verdict)
     if ours and theirs and (is_fragment or (ours & scopes and theirs & scopes)):
         return _different("they stand under different headings")
     return replace(verdict, sure=False)
+
+
+def _self_contained(a: Claim, b: Claim, verdict: Verdict) -> int:
+    """Return how many terms two claims must share to need no heading for their subject."""
+    if verdict.agrees:
+        return SELF_CONTAINED
+    return 1 if a.announces or b.announces else SELF_CONTAINED - 1  # the value is not shared
 
 
 def _by_words(a: Claim, b: Claim) -> Verdict:
