@@ -120,7 +120,7 @@ def test_the_safe_changes_fit_the_index_lose_nothing_and_settle(sample):
         assert lines_of(*before.values()) <= lines_of(*after.values())
         assert rules_before <= loaded(store)
         assert all(after[path] == before[path] for path in before if path != "MEMORY.md")
-        if len(after["MEMORY.md"].splitlines()) > sample.budget:
+        if len(after["MEMORY.md"].rstrip().splitlines()) > sample.budget:
             assert any("cannot make it fit" in finding.message for finding in proposal.findings)
             assert rules(lines_of(after["MEMORY.md"]))
 

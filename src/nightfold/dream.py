@@ -22,6 +22,7 @@ from nightfold.proposals.standing import with_dependents
 from nightfold.proposals.wishes import Wishes
 from nightfold.tidy import (
     conflicts,
+    dates,
     decisions,
     duplicates,
     expired,
@@ -49,6 +50,7 @@ PASSES: tuple[Pass, ...] = (
     duplicates.find,
     decisions.find,
     expired.find,
+    dates.find,
 )
 
 
@@ -110,12 +112,10 @@ def propose(
     changes = [item for item in found if isinstance(item, Change)]
     changes = list(secrets.after_redaction(changes, snapshot))
     unwanted |= with_dependents(dict.fromkeys(unwanted, ""), changes).keys()
-    changes, overflows = fit(
-        snapshot, list(without_overlaps(c for c in changes if c.id not in unwanted)), context
-    )
-    checked = Gate(snapshot, snapshot, context.today, context.evidence).admit(
-        unless_moving(changes)
-    )
+    changes = list(without_overlaps(change for change in changes if change.id not in unwanted))
+    changes, overflows = fit(snapshot, changes, context)
+    gate = Gate(snapshot, snapshot, context.today, context.evidence)
+    checked = gate.admit(unless_moving(changes))
     findings = [*overflows, *(item for item in found if isinstance(item, Finding))]
     return Proposal(
         id=snapshot.digest[:6],

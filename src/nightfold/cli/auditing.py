@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from pathlib import Path
 
@@ -10,11 +9,16 @@ import click
 
 from nightfold import audit as auditing
 from nightfold.audit.sides import read_sides
-from nightfold.cli.options import budget_option, invocation, json_option, layout_option
+from nightfold.cli.options import (
+    budget_option,
+    invocation,
+    json_option,
+    layout_option,
+    opened_store,
+)
 from nightfold.cli.terminal import brief, emit, say
 from nightfold.errors import BadInput
-from nightfold.memory import places
-from nightfold.memory.store import Store, open_store, store_at
+from nightfold.memory.store import Store
 
 
 @click.command()
@@ -48,23 +52,8 @@ def audit(
             _show(result, with_ids=False)
     else:
         click.get_current_context().meta["store"] = before or store
-        result = _since_record(guarded_store(before or store, layout, budget), as_json)
+        result = _since_record(opened_store(before or store, layout, budget), as_json)
     click.get_current_context().exit(0 if result.ok else 1)
-
-
-def guarded_store(named: Path | str | None, layout: str | None, budget: str | None) -> Store:
-    """As `open_store`, but a store that has a record may have been emptied since."""
-    from nightfold.proposals.guard import has_record
-
-    try:
-        return open_store(named, layout=layout, budget=budget)
-    except BadInput:
-        start = places.absolute(named or ".")
-        paths = filter(os.path.exists, [start, *places.of_project(start)])
-        stores = filter(None, (store_at(path, layout, budget) for path in paths))
-        if emptied := next(filter(has_record, stores), None):
-            return emptied
-        raise
 
 
 def show_difference(difference: auditing.Difference, *, with_id: bool) -> None:

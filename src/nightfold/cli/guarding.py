@@ -10,13 +10,14 @@ from pathlib import Path
 import click
 
 from nightfold import recovery
-from nightfold.cli.auditing import guarded_store, show_difference
+from nightfold.cli.auditing import show_difference
 from nightfold.cli.dreaming import document, report
 from nightfold.cli.options import (
     budget_option,
     invocation,
     json_option,
     layout_option,
+    opened_store,
     store_argument,
 )
 from nightfold.cli.summary import show_omissions
@@ -81,7 +82,7 @@ def restore(
     """
     named = words[0] if words and not _is_id(words[0]) else None
     click.get_current_context().meta["store"] = named
-    store, ids = guarded_store(named, layout, budget), set(words[bool(named) :])
+    store, ids = opened_store(named, layout, budget), set(words[bool(named) :])
     if rules or everything or not ids:
         losses = recovery.missing(store)
         ids |= {loss.id for loss in losses if everything or (rules and loss.difference.rule)}

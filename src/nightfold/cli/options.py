@@ -13,7 +13,8 @@ import click
 from nightfold.errors import BadInput
 from nightfold.memory.budget import Budget
 from nightfold.memory.detection import layout_names
-from nightfold.memory.store import open_store
+from nightfold.memory.store import Store, open_store
+from nightfold.proposals.state import State
 
 Command = Callable[..., None]
 
@@ -54,6 +55,13 @@ budget_option = click.option(
 )
 
 
+def opened_store(named: Path | str | None, layout: str | None, budget: str | None) -> Store:
+    """A store that Nightfold has worked on may have been emptied since, which is worth seeing."""
+    return open_store(
+        named, layout=layout, budget=budget, may_be_empty=lambda s: State(s).folder.exists()
+    )
+
+
 def store_argument(command: Command) -> Command:
     """Give a command the optional STORE, opened, with `--layout` and `--budget` if it has them."""
 
@@ -62,7 +70,7 @@ def store_argument(command: Command) -> Command:
     def opened(store: Path | None, **options: Any) -> None:
         click.get_current_context().meta["store"] = store
         layout, budget = options.pop("layout", None), options.pop("budget", None)
-        command(open_store(store, layout=layout, budget=budget), **options)
+        command(opened_store(store, layout, budget), **options)
 
     return opened
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -92,20 +92,25 @@ def open_store(
     *,
     layout: str | None = None,
     budget: str | Budget | None = None,
+    may_be_empty: Callable[[Store], bool] = lambda store: False,
 ) -> Store:
     """Open the store at `path`, or that of the current project. Raises `BadInput`.
 
     `layout` and `budget` win over the settings, which win over what is detected.
     """
-    if path is None:
-        return _first_store(_near(places.absolute(".")), "the current folder", layout, budget)
-    named = places.absolute(path)
-    store = store_at(named, layout, budget)
-    if store is None:
-        return _first_store(places.of_project(named), str(named), layout, budget)
-    if store.is_empty():
-        raise BadInput(f"{store.path} is empty: it has no Markdown text.", hint=_LIST_STORES)
-    return store
+    named = places.absolute(path or ".")
+    if path is not None and (store := store_at(named, layout, budget)):
+        if store.is_empty() and not may_be_empty(store):
+            raise BadInput(f"{store.path} is empty: it has no Markdown text.", hint=_LIST_STORES)
+        return store
+    for place in filter(os.path.isdir, places.of_project(named) if path else _near(named)):
+        store = store_at(place, layout, budget)
+        if store and (not store.is_empty() or may_be_empty(store)):
+            return store
+    hint = f"Name one, as in `nightfold dream CLAUDE.md`. {_LIST_STORES}"
+    raise BadInput(
+        f"Found no memory store for {named if path else 'the current folder'}.", hint=hint
+    )
 
 
 def store_at(
@@ -176,14 +181,3 @@ def _near(here: Path) -> Iterator[Path]:
     yield from places.of_project(here)
     if site.detected_layout():
         yield here
-
-
-def _first_store(
-    paths: Iterator[Path], project: str, layout: str | None, budget: str | Budget | None
-) -> Store:
-    for path in filter(os.path.isdir, paths):
-        store = store_at(path, layout, budget)
-        if store and not store.is_empty():
-            return store
-    hint = f"Name one, as in `nightfold dream CLAUDE.md`. {_LIST_STORES}"
-    raise BadInput(f"Found no memory store for {project}.", hint=hint)
