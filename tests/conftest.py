@@ -50,3 +50,17 @@ def cli():
         return json.loads(result.stdout) if "--json" in words else result.output
 
     return run
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def ledger(request, home, monkeypatch):
+    """An empty ledger on each database, which commands in this test open too."""
+    from databases import fresh_database
+
+    from nightfold.ledger import open_ledger
+
+    with fresh_database(request.param, home) as url:
+        monkeypatch.setenv("NIGHTFOLD_LEDGER", url)
+        ledger = open_ledger()
+        yield ledger
+        ledger.engine.dispose()

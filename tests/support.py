@@ -55,3 +55,15 @@ def work_log(days, lines=4, year=2026):
 
 
 SUBJECTS = ["checkout", "search", "billing", "login", "export", "catalogue", "mailer", "basket"]
+
+
+def signal(title, *, day=1, score=0.8, summary="", kind="note", **fields):
+    """A signal of ana's, from a day in June 2026."""
+    return {
+        "signal_id": f"{title}/{day}",
+        "source": "email",
+        "actor": "ana",
+        "created_at": f"2026-06-{day:02}T12:00:00Z",
+        "raw_context": {"kind": kind, "title": title, "summary": summary, "score": score},
+        **fields,
+    }

@@ -16,3 +16,7 @@ class BadInput(NightfoldError):
 
 class Refused(NightfoldError):
     """The request is sound, but carrying it out now would not be safe. Nothing was changed."""
+
+
+class Unavailable(NightfoldError):
+    """Something that Nightfold depends on is down, full or damaged. Trying again may work."""

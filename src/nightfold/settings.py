@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from datetime import time
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -18,9 +20,22 @@ class StoreSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     budget: str | int | None = None
 
 
+class Hours(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Working hours. A shift that ends at or before its start runs overnight."""
+
+    zone: str | None = None  # by default the machine's
+    days: tuple[str, ...] = ("mon", "tue", "wed", "thu", "fri")  # on which a shift starts
+    start: str | time = "09:00"
+    end: str | time = "18:00"
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rule_patterns: tuple[str, ...] = ()
     stores: dict[str, StoreSettings] = {}
+    ledger: str | None = None  # a database URL
+    hours: Hours | None = None
+    truth: tuple[dict[str, Any], ...] = ()  # each kind of source checks its own table
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # a name, a folder, or "none"
 
     def __post_init__(self) -> None:
         for pattern in self.rule_patterns:
@@ -47,6 +62,20 @@ def home() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("nightfold", appauthor=False)
+
+
+def ledger_url() -> str | None:
+    """Return the database that the user named, if any."""
+    return os.environ.get("NIGHTFOLD_LEDGER") or load().ledger
+
+
+def ledger_file() -> Path:
+    return home() / "ledger.sqlite"
+
+
+def has_ledger() -> bool:
+    """Whether there is one to open. Without one, a dream need not even load its libraries."""
+    return bool(ledger_url()) or ledger_file().exists()
 
 
 def load() -> Settings:

@@ -98,6 +98,11 @@ def fingerprint(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
 
 
+def memory_of(text: str) -> str:
+    """All that is kept of a forgotten statement: enough to know it again, not to read it."""
+    return fingerprint(*("".join(c if c.isalnum() else " " for c in text.casefold()).split()))
+
+
 class Address(msgspec.Struct, frozen=True):
     """Finds an entry again after the file around it has changed. `line` is only for people."""
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nightfold.errors import Refused
-from nightfold.memory.entries import Entry, Kind, fingerprint
+from nightfold.memory.entries import Entry, Kind, memory_of
 from nightfold.memory.masking import masked
 from nightfold.memory.secrets import mask
 from nightfold.memory.snapshot import Snapshot
@@ -42,11 +42,6 @@ def forget(store: Store, entry: Entry, *, now: datetime | None = None) -> list[s
         return commit(
             state, replace(record(state, now, "", [], [], live, after), erases=True)
         ).written
-
-
-def memory_of(text: str) -> str:
-    """All that is kept of a forgotten statement: enough to know it again, not to read it."""
-    return fingerprint(*("".join(c if c.isalnum() else " " for c in text.casefold()).split()))
 
 
 class _Eraser:

@@ -1,0 +1,138 @@
+"""Signals: anything noticed, by any producer. Validated here, once, and masked on the way in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from nightfold.errors import BadInput
+from nightfold.memory.entries import fingerprint
+from nightfold.memory.secrets import mask
+
+LARGEST = 64_000  # bytes of JSON
+DEEPEST = 12  # levels of nesting
+DREAMING = "dreaming"  # the source of Nightfold's own observations
+ANYONE = ("both", "unknown")  # owners whose insights every reader may get
+
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=300)]
+Scope = Literal["project", "user", "team"]
+InsightKind = Literal["suggestion", "lesson"]
+
+
+class RawContext(msgspec.Struct, frozen=True):
+    kind: str = ""
+    title: Annotated[str, msgspec.Meta(max_length=2_000)] = ""
+    summary: str = ""
+    suggested_action: str = ""
+    score: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.7
+    expires_at: datetime | None = None
+
+
+class Signal(msgspec.Struct, frozen=True, kw_only=True):
+    signal_id: Name  # stable at its source
+    source: Name
+    actor: Name = "unknown"  # whose it is
+    raw_context: RawContext
+    created_at: datetime
+    domain_hints: tuple[str, ...] = ()
+    claims: tuple[Any, ...] = ()
+    source_refs: tuple[Any, ...] = ()
+    scope: Scope = "user"
+    project: str = ""  # for the scope "project"
+    topic: str = ""
+    falsifier: str = ""
+    claim: Literal["defect", "other"] = "other"
+    extra: dict[str, Any] = {}  # the other fields of `raw_context`, for sources of truth
+
+    @property
+    def title(self) -> str:
+        return " ".join((self.raw_context.title.strip() or self.raw_context.summary[:300]).split())
+
+    @property
+    def kind(self) -> InsightKind:
+        return "lesson" if self.raw_context.kind.casefold() == "lesson" else "suggestion"
+
+    @property
+    def owner(self) -> str:
+        return "both" if self.scope == "team" else self.actor.casefold()
+
+    def space(self, team: str) -> str:
+        """Signals meet only within a space, so one project's lesson never lands in another."""
+        return space_of(team, self.scope, self.project, self.owner)
+
+
+class Provenance(msgspec.Struct, frozen=True):
+    """What only Nightfold's own readers may say of a signal. No JSON field sets it."""
+
+    speaker: str = ""  # "person" where a person typed the quote
+    conversation: str = ""
+    quote: str = ""
+
+
+def space_of(team: str, scope: Scope, project: str, owner: str) -> str:
+    return fingerprint(team, scope, project if scope == "project" else "", owner)
+
+
+def read_signal(given: Mapping[str, Any] | bytes | str, now: datetime) -> Signal:
+    """Return a signal from its JSON or its fields. Raises `BadInput`, which names the field."""
+    try:
+        line = given if isinstance(given, bytes | str) else msgspec.json.encode(given)
+        if len(line) > LARGEST:
+            hint = "Send a summary, and put a reference to the rest in `source_refs`."
+            raise BadInput(f"The signal is over the limit of {LARGEST:,} bytes.", hint=hint)
+        fields = _cleaned(msgspec.json.decode(line, type=dict[str, Any]), depth=0)
+        signal = msgspec.convert(_spelled_out(fields, now), Signal, strict=False)
+    except (ValueError, TypeError, RecursionError, msgspec.MsgspecError) as error:
+        raise BadInput(f"The signal is malformed: {error}.", hint=_SHAPE) from error
+    if not signal.title:
+        raise BadInput("The signal has no `raw_context.title` or `.summary`.", hint=_SHAPE)
+    if signal.scope == "project" and not signal.project:
+        raise BadInput("The signal's scope is project, but it has no `project`.", hint=_SHAPE)
+    return signal
+
+
+_SHAPE = "Correct it and send it again."
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    """Mask secrets, drop nulls, and take out the NUL that PostgreSQL cannot store."""
+    if depth > DEEPEST:
+        raise ValueError(f"it is nested more than {DEEPEST} levels deep")
+    if isinstance(value, str):
+        return mask(value.replace("\0", ""))
+    if isinstance(value, list):
+        return [_cleaned(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {_cleaned(k, 0): _cleaned(v, depth + 1) for k, v in value.items() if v is not None}
+    return value
+
+
+def _spelled_out(fields: dict[str, Any], now: datetime) -> dict[str, Any]:
+    """Accept what scripts really send: a numeric id, stray spaces, any ISO 8601 time."""
+    for name in ("signal_id", "source", "actor", "scope", "claim"):
+        if type(fields.get(name)) in (str, int):
+            text = str(fields[name]).strip()
+            fields[name] = text if name == "signal_id" else text.casefold()
+    fields["created_at"] = _moment(fields.get("created_at", now), "created_at")
+    if isinstance(context := fields.get("raw_context"), dict):
+        if expiry := context.get("expires_at", fields.get("expires_at")):
+            context["expires_at"] = _moment(expiry, "expires_at")
+        fields["extra"] = {
+            k: v for k, v in context.items() if k not in RawContext.__struct_fields__
+        }
+    return fields
+
+
+def _moment(value: object, field: str) -> datetime:
+    try:
+        text = str(value).strip().upper()
+        # A bare date is taken at noon, so that it names that night under most working hours.
+        moment = datetime.fromisoformat(text + "T12:00" * (len(text) <= 10))
+        if not 1970 < moment.year < 9000:
+            raise ValueError(text)
+    except ValueError:
+        raise ValueError(f"`{field}` is no ISO 8601 time, such as 2026-03-30T09:00Z") from None
+    return moment if moment.tzinfo else moment.astimezone()

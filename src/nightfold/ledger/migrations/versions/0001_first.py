@@ -1,0 +1,134 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "decisions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("signal_id", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("classification", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("insight_id", sa.Text(), nullable=True),
+        sa.Column("context", sa.JSON(), nullable=False),
+        sa.Column("capabilities", sa.JSON(), nullable=False),
+        sa.Column("decided_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("decisions_by_insight", "decisions", ["insight_id"], unique=False)
+    op.create_index("decisions_by_time", "decisions", ["team", "decided_at"], unique=False)
+    op.create_table(
+        "forgotten",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("memory", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("team", "memory"),
+    )
+    op.create_table(
+        "insights",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("project", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("classification", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("falsifier", sa.Text(), nullable=False),
+        sa.Column("claim", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("tags", sa.JSON(), nullable=False),
+        sa.Column("signal", sa.JSON(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("vouched", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("quiet_until", sa.DateTime(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("superseded_by", sa.Text(), nullable=True),
+        sa.Column("annotation", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("insights_by_change", "insights", ["team", "updated_at"], unique=False)
+    op.create_index(
+        "insights_by_rank",
+        "insights",
+        ["team", "kind", "status", "owner", "source", "score"],
+        unique=False,
+    )
+    op.create_index("insights_by_space", "insights", ["space", "kind", "status"], unique=False)
+    op.create_table(
+        "outcomes",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("insight_id", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("serial"),
+    )
+    op.create_index("outcomes_by_insight", "outcomes", ["insight_id"], unique=False)
+    op.create_table(
+        "postings",
+        sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("insight_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("space", "term", "insight_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("postings_by_insight", "postings", ["insight_id"], unique=False)
+    op.create_table(
+        "producers",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("accepted", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("dismissed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("snoozed", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("team", "source"),
+    )
+    op.create_table(
+        "seats",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_human", sa.Boolean(), nullable=False),
+        sa.Column("note", sa.Text(), server_default="", nullable=False),
+        sa.Column("note_saved_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("team", "name"),
+    )
+    op.create_table(
+        "sightings",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("insight_id", sa.Text(), nullable=False),
+        sa.Column("night", sa.Date(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("quote", sa.Text(), nullable=False),
+        sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("conversation", sa.Text(), nullable=False),
+        sa.Column("counts", sa.Boolean(), nullable=False),
+        sa.Column("wording", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("sightings_by_insight", "sightings", ["insight_id", "at"], unique=False)
+    op.create_table(
+        "terms",
+        sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("insights", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("space", "term"),
+        sqlite_with_rowid=False,
+    )

@@ -1,0 +1,144 @@
+"""The ledger's tables. A change here needs a migration, which a test checks."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Float,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time with a zone. SQLite keeps none, so both databases store UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = MetaData()
+
+
+def _text(name: str, *, key: bool = False) -> Column[str]:
+    return Column(name, Text, primary_key=key, nullable=False)
+
+
+insights = Table(
+    "insights",
+    metadata,
+    _text("id", key=True),
+    _text("team"),
+    _text("space"),  # see `Signal.space`
+    *map(_text, ("scope", "project", "owner", "kind", "status", "classification")),
+    *map(_text, ("title", "body", "action", "topic", "falsifier", "claim", "source", "author")),
+    Column("tags", JSON, nullable=False),
+    Column("signal", JSON, nullable=False),  # the earliest, to check it against the truth again
+    Column("score", Float, nullable=False),
+    Column("vouched", Boolean, nullable=False),  # a person promoted it
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("quiet_until", Moment),  # a cooldown or a snooze
+    *(Column(name, Text) for name in ("outcome", "superseded_by", "annotation")),
+    Index("insights_by_rank", "team", "kind", "status", "owner", "source", "score"),
+    Index("insights_by_space", "space", "kind", "status"),
+    Index("insights_by_change", "team", "updated_at"),
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    _text("id", key=True),  # its decision's
+    _text("insight_id"),
+    Column("night", Date, nullable=False),
+    Column("at", Moment, nullable=False),
+    *map(_text, ("source", "quote", "speaker", "conversation")),
+    Column("counts", Boolean, nullable=False),  # False for Nightfold's own words
+    Column("wording", JSON, nullable=False),  # see `matching.Wording`
+    Index("sightings_by_insight", "insight_id", "at"),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    _text("id", key=True),
+    *map(_text, ("team", "signal_id", "source", "status", "classification", "reason")),
+    Column("insight_id", Text),
+    Column("context", JSON, nullable=False),
+    Column("capabilities", JSON, nullable=False),
+    Column("decided_at", Moment, nullable=False),
+    Index("decisions_by_insight", "insight_id"),
+    Index("decisions_by_time", "team", "decided_at"),
+)
+
+outcomes = Table(
+    "outcomes",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    *map(_text, ("team", "insight_id", "outcome", "note")),
+    Column("at", Moment, nullable=False),
+    Index("outcomes_by_insight", "insight_id"),
+)
+
+# Kept up to date as outcomes arrive, so that ranking never counts rows.
+producers = Table(
+    "producers",
+    metadata,
+    _text("team", key=True),
+    _text("source", key=True),
+    *(
+        Column(name, Integer, nullable=False, server_default="0")
+        for name in ("accepted", "dismissed", "snoozed")
+    ),
+)
+
+seats = Table(
+    "seats",
+    metadata,
+    _text("team", key=True),
+    _text("name", key=True),
+    Column("is_human", Boolean, nullable=False),
+    Column("note", Text, nullable=False, server_default=""),
+    Column("note_saved_at", Moment),
+)
+
+# An inverted index of `Claim.terms`, which works alike on both databases and in every script.
+postings = Table(
+    "postings",
+    metadata,
+    _text("space", key=True),
+    _text("term", key=True),
+    _text("insight_id", key=True),
+    Index("postings_by_insight", "insight_id"),
+    sqlite_with_rowid=False,
+)
+
+terms = Table(
+    "terms",
+    metadata,
+    _text("space", key=True),
+    _text("term", key=True),
+    Column("insights", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Hashes of what a person had erased, so that it is not learned again.
+forgotten = Table("forgotten", metadata, _text("team", key=True), _text("memory", key=True))
