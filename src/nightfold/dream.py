@@ -77,15 +77,16 @@ def dream(
         last = state.proposal()
         if last and last.status == "pending" and not replace_pending:
             return Dream(last, state.snapshot(last), state.proposal_folder(last.id), True)
-        snapshot = store.snapshot()
-        with chronicling(state) as chronicle:
-            chronicle.look(snapshot, now)
-        wishes = Wishes.of(snapshot, state.decisions())
-        context = _context(store, repo, now, chronicle.first_seen(), evidence or {})
-        if passes is PASSES:
-            passes = (lambda snapshot, _: guard.vanished(state, snapshot), *passes)
-        proposal = put_forward(state, propose(snapshot, context, now, wishes, passes), snapshot)
-        guard.take_record(state, snapshot, now)
+        with state.dreaming(now):
+            snapshot = store.snapshot()
+            with chronicling(state) as chronicle:
+                chronicle.look(snapshot, now)
+            wishes = Wishes.of(snapshot, state.decisions())
+            context = _context(store, repo, now, chronicle.first_seen(), evidence or {})
+            if passes is PASSES:
+                passes = (lambda snapshot, _: guard.vanished(state, snapshot), *passes)
+            proposal = put_forward(state, propose(snapshot, context, now, wishes, passes), snapshot)
+            guard.take_record(state, snapshot, now)
         return Dream(proposal, snapshot, state.proposal_folder(proposal.id))
 
 

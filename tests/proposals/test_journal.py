@@ -128,3 +128,17 @@ def test_one_command_at_a_time_under_a_lock_that_dies_with_its_process(store, mo
     os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
     assert dream(memory).proposal.changes
+
+
+def test_a_dream_that_is_killed_or_fails_shows_in_the_history(store):
+    memory = open_store(write(store, FILES))
+    in_child(lambda: dream(memory, passes=[lambda *_: die()]), lambda: None)
+    [state] = State.known()
+    assert state.was_cut_short()
+    with pytest.raises(ZeroDivisionError):
+        dream(memory, passes=[lambda *_: [1 / 0]])
+    assert not state.was_cut_short()
+    assert [event.summary for event in state.history()] == [
+        "It was stopped before its end.",
+        "division by zero",
+    ]

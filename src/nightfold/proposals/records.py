@@ -58,7 +58,7 @@ class Event(msgspec.Struct, frozen=True):
     """One line of a store's history."""
 
     when: datetime
-    kind: Literal["dream", "adopt", "undo", "reject", "forget"]
+    kind: Literal["dream", "adopt", "undo", "reject", "forget", "failed"]
     id: str  # of the proposal, or the number of the adoption
     summary: str
 

@@ -6,7 +6,8 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,8 @@ import msgspec
 from nightfold import settings
 from nightfold.errors import BadInput, Refused
 from nightfold.memory.entries import fingerprint
+from nightfold.memory.layouts import Layout
+from nightfold.memory.secrets import mask
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals.proposal import Proposal
@@ -27,6 +30,14 @@ KEPT = 8  # proposals, and adoptions
 LOCK_WAIT = 2.0  # seconds
 
 
+class _Home(msgspec.Struct, frozen=True):
+    """Which store a state folder belongs to. Paths are bytes, as not all are text."""
+
+    path: bytes
+    root: bytes
+    layout: Layout
+
+
 class State:
     """Reading needs no lock, since files are replaced whole. Write inside `locked()`."""
 
@@ -37,15 +48,51 @@ class State:
         self.folder = settings.home() / "stores" / f"{name}-{identity}"
         self.journal = self.folder / "journal.msgpack"
 
+    @classmethod
+    def known(cls) -> list[State]:
+        """Return the state of every store that Nightfold has worked on, though some may be gone."""
+        homes = (load(path, _Home) for path in sorted(settings.home().glob("stores/*/store.json")))
+        return [
+            cls(Store(Path(os.fsdecode(h.path)), Path(os.fsdecode(h.root)), h.layout))
+            for h in homes
+        ]
+
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def dreaming(self, now: datetime) -> Iterator[None]:
+        """See to it that a dream that fails or is killed shows in the history."""
+        marker = self.folder / "dreaming.json"
+        if marker.exists():
+            self.record(
+                Event(load(marker, datetime), "failed", "", "It was stopped before its end.")
+            )
+        save(marker, now)
+        try:
+            yield
+        except Exception as error:
+            self.record(Event(now, "failed", "", mask(str(error) or type(error).__name__)))
+            marker.unlink()
+            raise
+        marker.unlink()
+
+    def was_cut_short(self) -> datetime | None:
+        """Return when a dream began that neither ended nor still runs."""
+        marker = self.folder / "dreaming.json"
+        if marker.exists():
+            with suppress(Refused), self.locked(wait=0):
+                return load(marker, datetime) if marker.exists() else None
+        return None
+
+    @contextmanager
+    def locked(self, *, wait: float | None = None) -> Iterator[None]:
         """Hold the store's lock, which the system releases if this process dies."""
         import filelock
 
         settings.home().mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            held = filelock.FileLock(self.folder / "lock", timeout=LOCK_WAIT).acquire()
+            held = filelock.FileLock(
+                self.folder / "lock", timeout=LOCK_WAIT if wait is None else wait
+            ).acquire()
         except filelock.Timeout:
             message = f"Another Nightfold command is working on {self.store.path}."
             raise Refused(message, hint="Try again when it has finished.") from None
@@ -122,6 +169,9 @@ class State:
     def _claim_format(self) -> None:
         path = self.folder / "format.json"
         if not path.exists():
+            store = self.store
+            home = _Home(os.fsencode(store.path), os.fsencode(store.root), store.layout)
+            save(self.folder / "store.json", home)
             save(path, FORMAT)
         elif load(path, int) > FORMAT:
             message = f"{self.folder} was written by a newer Nightfold."
