@@ -27,6 +27,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "adopting": ("history",),
         "entries": ("why",),
         "auditing": ("audit",),
+        "insights": ("insights",),
     },
     "Now and then": {
         "reviewing": ("reject", "reconsider"),
