@@ -17,7 +17,9 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TextClause,
     TypeDecorator,
+    text,
 )
 
 
@@ -41,6 +43,17 @@ def _text(name: str, *, key: bool = False) -> Column[str]:
     return Column(name, Text, primary_key=key, nullable=False)
 
 
+def _index_of(rows: TextClause, name: str, *columns: str) -> Index:
+    return Index(name, "team", *columns, sqlite_where=rows, postgresql_where=rows)
+
+
+# A database uses a partial index only for a query that repeats its condition, with no parameters.
+READY = text(
+    "kind = 'suggestion' AND status IN ('candidate', 'reconciled', 'surfaced')"
+    " AND quiet_until IS NULL AND coalesce(outcome, 'snoozed') = 'snoozed'"
+)
+LAPSED = text("kind = 'suggestion' AND status = 'stale' AND classification = 'optional_residue'")
+
 insights = Table(
     "insights",
     metadata,
@@ -58,7 +71,10 @@ insights = Table(
     Column("expires_at", Moment),
     Column("quiet_until", Moment),  # a cooldown or a snooze
     *(Column(name, Text) for name in ("outcome", "superseded_by", "annotation")),
-    Index("insights_by_rank", "team", "kind", "status", "owner", "source", "score"),
+    _index_of(READY, "insights_by_rank", "source", "owner", "score", "created_at", "id"),
+    _index_of(READY, "insights_by_expiry", "expires_at"),
+    _index_of(LAPSED, "insights_by_lapse", "expires_at"),
+    _index_of(text("quiet_until IS NOT NULL"), "insights_by_cooldown", "quiet_until"),
     Index("insights_by_space", "space", "kind", "status"),
     Index("insights_by_change", "team", "updated_at"),
 )

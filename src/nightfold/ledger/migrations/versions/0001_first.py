@@ -65,10 +65,48 @@ def upgrade() -> None:
     )
     op.create_index("insights_by_change", "insights", ["team", "updated_at"], unique=False)
     op.create_index(
+        "insights_by_cooldown",
+        "insights",
+        ["team", "quiet_until"],
+        unique=False,
+        sqlite_where=sa.text("quiet_until IS NOT NULL"),
+        postgresql_where=sa.text("quiet_until IS NOT NULL"),
+    )
+    op.create_index(
+        "insights_by_expiry",
+        "insights",
+        ["team", "expires_at"],
+        unique=False,
+        sqlite_where=sa.text(
+            "kind = 'suggestion' AND status IN ('candidate', 'reconciled', 'surfaced') AND quiet_until IS NULL AND coalesce(outcome, 'snoozed') = 'snoozed'"
+        ),
+        postgresql_where=sa.text(
+            "kind = 'suggestion' AND status IN ('candidate', 'reconciled', 'surfaced') AND quiet_until IS NULL AND coalesce(outcome, 'snoozed') = 'snoozed'"
+        ),
+    )
+    op.create_index(
+        "insights_by_lapse",
+        "insights",
+        ["team", "expires_at"],
+        unique=False,
+        sqlite_where=sa.text(
+            "kind = 'suggestion' AND status = 'stale' AND classification = 'optional_residue'"
+        ),
+        postgresql_where=sa.text(
+            "kind = 'suggestion' AND status = 'stale' AND classification = 'optional_residue'"
+        ),
+    )
+    op.create_index(
         "insights_by_rank",
         "insights",
-        ["team", "kind", "status", "owner", "source", "score"],
+        ["team", "source", "owner", "score", "created_at", "id"],
         unique=False,
+        sqlite_where=sa.text(
+            "kind = 'suggestion' AND status IN ('candidate', 'reconciled', 'surfaced') AND quiet_until IS NULL AND coalesce(outcome, 'snoozed') = 'snoozed'"
+        ),
+        postgresql_where=sa.text(
+            "kind = 'suggestion' AND status IN ('candidate', 'reconciled', 'surfaced') AND quiet_until IS NULL AND coalesce(outcome, 'snoozed') = 'snoozed'"
+        ),
     )
     op.create_index("insights_by_space", "insights", ["space", "kind", "status"], unique=False)
     op.create_table(
