@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import time
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +24,8 @@ class Hours(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     zone: str | None = None  # by default the machine's
     days: tuple[str, ...] = ("mon", "tue", "wed", "thu", "fri")  # on which a shift starts
-    start: str | time = "09:00"
-    end: str | time = "18:00"
+    start: Any = "09:00"  # text or a TOML time, a union that msgspec cannot decode
+    end: Any = "18:00"
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

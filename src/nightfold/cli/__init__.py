@@ -20,6 +20,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "dreaming": ("dream",),
         "reviewing": ("show", "review"),
         "adopting": ("adopt", "undo"),
+        "digest": ("digest",),
     },
     "Look": {
         "dreaming": ("check",),
@@ -27,12 +28,14 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "adopting": ("history",),
         "entries": ("why",),
         "auditing": ("audit",),
+        "recall": ("recall",),
         "insights": ("insights",),
     },
     "Now and then": {
         "reviewing": ("reject", "reconsider"),
         "entries": ("forget",),
         "guarding": ("snapshot", "restore", "fold"),
+        "notes": ("note",),
         "demo": ("demo",),
     },
 }
@@ -66,9 +69,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except NightfoldError as error:
+            from nightfold.cli.options import runnable
+
+            hint = runnable(error.hint)
             if ctx.meta.get("json"):
-                emit({"error": error.message, "hint": error.hint})
-            raise click.ClickException(printable(str(error))) from error
+                emit({"error": error.message, "hint": hint})
+            raise click.ClickException(printable(f"{error.message} {hint}")) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

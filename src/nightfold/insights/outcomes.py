@@ -17,6 +17,8 @@ OUTCOMES = ("accepted", "dismissed", "snoozed")
 SNOOZE = timedelta(days=7)
 LONGEST_NOTE = 2_000  # characters
 BENEFIT_OF_DOUBT = 3  # acceptances that every producer starts with
+# The outcome, status and classification of an insight that nothing but a dismissal keeps away.
+_ONLY_DISMISSED = ("dismissed", "suppressed", "optional_residue")
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -118,9 +120,6 @@ def _changes(insight: Insight, outcome: str, now: datetime) -> dict[str, Any]:
     elif (insight.outcome, status, insight.classification) == _ONLY_DISMISSED:
         status = "surfaced"
     return {"outcome": outcome, "quiet_until": None, "status": status}
-
-
-_ONLY_DISMISSED = ("dismissed", "suppressed", "optional_residue")
 
 
 def _count(connection: Connection, ledger: Ledger, insight: Insight, outcome: str) -> None:

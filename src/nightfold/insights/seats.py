@@ -51,6 +51,10 @@ def folded(name: str) -> str:
     return name
 
 
+def owners_read_by(name: str) -> list[str]:
+    return sorted({folded(name), *ANYONE})
+
+
 def _is(ledger: Ledger, name: str) -> ColumnElement[bool]:
     return (tables.seats.c.team == ledger.team) & (tables.seats.c.name == folded(name))
 

@@ -17,8 +17,7 @@ from nightfold.errors import BadInput
 from nightfold.insights.insight import Insight, load, of_team, one
 from nightfold.insights.outcomes import Producer, Step, log, producers
 from nightfold.insights.reconcile import Door
-from nightfold.insights.seats import folded
-from nightfold.insights.signals import ANYONE
+from nightfold.insights.seats import folded, owners_read_by
 from nightfold.insights.truth import consult
 from nightfold.ledger import Ledger, tables
 
@@ -57,7 +56,7 @@ def best(door: Door, owner: str | None, limit: int, now: datetime) -> list[Insig
     """
     if not 0 <= limit <= MOST:
         raise BadInput(f"The limit {limit} is out of range.", hint=f"Give 0 to {MOST:,}.")
-    owners = None if owner is None else sorted({folded(owner), *ANYONE})
+    owners = None if owner is None else owners_read_by(owner)
     if not limit:
         return []
     _catch_up(door.ledger, now)
