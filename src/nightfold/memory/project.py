@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from nightfold.memory import git
 from nightfold.memory.repository import Repository
 
 
@@ -14,6 +15,11 @@ from nightfold.memory.repository import Repository
 class Project:
     root: Path
     store_prefix: str | None  # the store's path from `root`, if it lies inside; "" at the root
+
+    @property
+    def key(self) -> str:
+        """Names the project in the ledger. Every worktree of a repository has the same one."""
+        return str(git.main_root(self.root) or self.root)
 
     def has(self, path: str) -> bool:
         """Whether a file or folder exists at `path`, taken from the root."""
