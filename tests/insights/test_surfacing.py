@@ -6,11 +6,12 @@ import pytest
 from support import signal
 
 from nightfold.errors import BadInput, Refused
+from nightfold.insights.insight import of_team
 from nightfold.insights.outcomes import SNOOZE, history, producers, record_outcome
 from nightfold.insights.reconcile import Door
 from nightfold.insights.surfacing import COOLDOWN, surface_candidates
 from nightfold.insights.truth import Answer
-from nightfold.ledger import Ledger
+from nightfold.ledger import Ledger, fields_of, tables
 
 NOW = datetime(2026, 6, 10, tzinfo=UTC)
 PASSPORT, BOILER, PIANO = "Renew the passport", "Service the boiler", "Tune the piano"
@@ -122,3 +123,24 @@ def test_the_commands_surface_answer_and_count(ledger, cli):
     assert cli("insights", "outcome", insight, "dismissed") == f"Dismissed: {PASSPORT}\n"
     assert cli("insights", "stats", "--json")[0]["acceptance_rate"] == 0
     assert cli("insights", "stats").split()[-3:] == ["0%", "0.75", "email"]
+
+
+@pytest.mark.parametrize("ledger", ["sqlite"], indirect=True)
+def test_the_work_of_surfacing_does_not_grow_with_the_ledger(ledger):
+    send(ledger, PASSPORT)
+    states = [{}, {"outcome": "accepted"}, {"quiet_until": NOW + SNOOZE}, {"expires_at": NOW}]
+
+    def steps_after_adding(numbers):
+        with ledger.writing() as connection:
+            row = fields_of(connection.execute(of_team(ledger)).mappings().first())
+            row |= {"status": "reconciled", "quiet_until": None}
+            rows = [{**row, "id": str(n), **states[n % 4]} for n in numbers]
+            connection.execute(tables.insights.insert(), rows)
+        titles(ledger)  # each expired one is closed once
+        steps = []
+        with ledger.reading() as connection:
+            connection.connection.set_progress_handler(lambda: steps.append(1), 10)
+        assert len(titles(ledger)) == 3
+        return len(steps)
+
+    assert steps_after_adding(range(40)) * 1.5 > steps_after_adding(range(40, 2_000)) > 0

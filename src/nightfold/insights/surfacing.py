@@ -14,7 +14,7 @@ from itertools import product
 from sqlalchemy import Connection, bindparam, select, update
 
 from nightfold.errors import BadInput
-from nightfold.insights.insight import Insight, load, of_team, one
+from nightfold.insights.insight import Insight, amend, load, one
 from nightfold.insights.outcomes import Producer, Step, log, producers
 from nightfold.insights.reconcile import Door
 from nightfold.insights.seats import folded, owners_read_by
@@ -85,7 +85,8 @@ def _ranked(ledger: Ledger, owners: Sequence[str] | None, limit: int) -> list[In
     with ledger.reading() as connection:
         leaders = nlargest(limit, _leaders(connection, ledger, records, owners, limit))
         place = {insight_id: n for n, (_, _, insight_id) in enumerate(leaders)}
-        found = load(connection, of_team(ledger).where(_column.id.in_(place)))
+        # The ids are the team's already. Naming it again would have the planner scan the team.
+        found = load(connection, select(tables.insights).where(_column.id.in_(place)))
     return sorted(found, key=lambda insight: place[insight.id])
 
 
@@ -125,10 +126,9 @@ def _take(
     connection: Connection, ledger: Ledger, insight: Insight, step: Step, **values: object
 ) -> bool:
     """Move an insight on to the step's status, unless someone else has moved it first."""
-    taking = update(tables.insights).where(_column.id == insight.id, tables.READY)
-    if connection.execute(
-        taking.values(status=step.outcome, updated_at=step.at, **values)
-    ).rowcount:
-        log(connection, ledger, insight.id, step)
-        return True
-    return False
+    # As a column and not a filter, so that the row is found by its key and by no partial index.
+    if not connection.scalar(select(tables.READY).where(_column.id == insight.id)):
+        return False
+    amend(connection, [insight.id], step.at, status=step.outcome, **values)
+    log(connection, ledger, insight.id, step)
+    return True
