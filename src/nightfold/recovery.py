@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -12,9 +13,11 @@ from nightfold.errors import BadInput, Refused
 from nightfold.memory.store import Store
 from nightfold.proposals import guard
 from nightfold.proposals.changes import Change
+from nightfold.proposals.chronicle import read_chronicle
 from nightfold.proposals.folder import write_folder
 from nightfold.proposals.gate import quoted
 from nightfold.proposals.journal import recovered, working_on
+from nightfold.proposals.state import State
 from nightfold.tidy.restore import restoration
 from nightfold.tidy.stranded import folding
 
@@ -51,6 +54,17 @@ def fold(source: Store, into: Store, *, replace_pending: bool = False) -> Dream:
         raise BadInput(f"{into.path} cannot be folded into itself.", hint="Name another store.")
     changes = folding(source.snapshot(), into.snapshot(), str(source.path))
     return _propose(into, changes, replace_pending)
+
+
+def folded_into(source: Store) -> Store | None:
+    """Return a store that `source` was folded into, if that one lacks nothing of it."""
+    for state in State.known():
+        with suppress(BadInput):  # it may be gone, or unreadable
+            cited = (c.source for step in read_chronicle(state).steps for c in step.citations)
+            was_folded = any(name.startswith(f"{source.path}/") for name in cited)
+            if was_folded and not folding(source.snapshot(), state.store.snapshot(), ""):
+                return state.store
+    return None
 
 
 def _propose(store: Store, changes: Sequence[Change], replace_pending: bool) -> Dream:

@@ -116,3 +116,37 @@ def test_repetitive_text_does_not_stall_the_scanner(unit):
     start = time.process_time()
     secrets_in(unit * 20_000)
     assert time.process_time() - start < 3
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "`mysql -u root -p{}`",
+        "mysqldump -h db \\\n  -p'{}' shop",
+        "Run deploy --password {}.",
+        "wget --http-password {} host",
+        "curl -s -u ana:{} https://shop.test",
+        'curl --user "ana:{}" https://shop.test',
+        "sshpass -p {} ssh -p 220022 host",
+        "redis-cli -h cache -a {} ping",
+    ],
+)
+@pytest.mark.parametrize("password", [noise(12), "walrus77"])
+def test_a_password_on_a_command_line_is_masked(command, password):
+    assert mask(command.format(password)) == command.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mysql -u root -p shop_2026",
+        "mysql -P33060 -p$DB_PASSWORD",
+        "docker run --name mysql -p3306:3306 image",
+        "The --password option is deprecated; use --password-stdin.",
+        "curl -u user:password https://shop.test",
+        "sshpass -f key ssh -p 220022 host",
+        "mkdir -p build2026",
+    ],
+)
+def test_a_command_without_a_password_raises_nothing(text):
+    assert secrets_in(text) == []

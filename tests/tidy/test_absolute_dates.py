@@ -95,3 +95,44 @@ def test_what_names_no_single_time_is_left(line):
 )
 def test_nothing_is_rewritten_in_a_log_or_without_the_day_of_writing(path, heading):
     assert changes_for(snapshot_of({path: f"{heading}- Rotated the keys yesterday.\n"})) == ()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("明日香さんがレビューした。", None),
+        ("今日子が設定を変更した。", None),
+        ("明日香村で合宿した。", None),
+        ("山本日記を更新した。", None),
+        ("昨日直した。", "2026-03-03に直した。"),
+        ("昨日障害が発生した。", "2026-03-03に障害が発生した。"),
+        ("昨日再起動した。", "2026-03-03に再起動した。"),
+        ("接入了今日头条。", None),
+        ("王明天提交了补丁。", None),
+        ("修改了后天性规则。", None),
+        ("오늘의집 연동을 완료했다.", None),
+        ("下周一上线。", "2026-03-09上线。"),
+        ("上个星期天发布了补丁。", "2026-03-01发布了补丁。"),
+        ("大前天回滚了版本。", "2026-03-01回滚了版本。"),
+        ("下周一起上线。", None),
+        ("上周三次部署都失败了。", None),
+        ("Ana said the parts arrive tomorrow.", None),
+        ("Ana told us yesterday.", "Ana told us on 2026-03-03."),
+        (
+            "Ana said last Friday that it would ship tomorrow.",
+            "Ana said on 2026-02-27 that it would ship tomorrow.",
+        ),
+        ("供应商说明天发货。", None),
+        ("供应商表示下周发货。", None),
+        ("業者は明日発送すると言った。", None),
+        ("Ana dijo que llega mañana.", None),
+    ],
+)
+def test_only_whole_words_in_the_writers_own_voice_are_dates(before, after):
+    changes = changes_for(snapshot_of({"MEMORY.md": f"{HEADING}- {before}\n"}))
+    assert [change.text for change in changes] == ([f"- {after}"] if after else [])
+
+
+def test_the_reason_names_every_phrase():
+    [change] = changes_for(snapshot_of({"MEMORY.md": f"{HEADING}- 昨天修复了，下周一上线。\n"}))
+    assert '"昨天" and "下周一" are counted' in change.reason

@@ -122,3 +122,17 @@ def test_files_whose_ticks_are_a_record_are_left_alone(path):
 def test_an_entry_that_the_owner_kept_stays():
     entry = snapshot_of({"MEMORY.md": DONE}).index.entries[0]
     assert found(DONE, kept=frozenset({entry.content_id})) == []
+
+
+@pytest.mark.parametrize(
+    "lasting",
+    [
+        "- Rollback command: `./ops/rollback basket`",
+        "- Way back: `git revert 4be91c7`",
+        "- Old baskets live in the cold bucket",
+        "\n```sh\nmake reindex\n```",
+    ],
+)
+def test_commands_and_lasting_remarks_outlast_finished_work(lasting):
+    gone = archived(f"{DONE}- Ran `make reindex`\n{lasting}\n")
+    assert gone == ["- Renamed the basket helpers", "- Ran `make reindex`"]

@@ -25,8 +25,12 @@ def adopt(store: Store, everything: bool, only: tuple[str, ...], as_json: bool) 
     if everything and only:
         raise click.UsageError("Give --all or --only, not both.")
     adoption = proposals.adopt(store, everything=everything, only=only)
-    report(store, adoption, as_json=as_json)
-    if not as_json and (left := proposals.latest(store)[0].open_changes):
+    left = [] if as_json else proposals.latest(store)[0].open_changes
+    if left and not (adoption.changes or adoption.skipped or only):
+        say("Nothing was changed: no open change is safe or accepted.")
+    else:
+        report(store, adoption, as_json=as_json)
+    if left:
         say(f"Still open: {tally(left)}. Decide with: {invocation('review')}")
 
 
@@ -68,7 +72,8 @@ def report(store: Store, adoption: proposals.Adoption, *, as_json: bool) -> None
     for skipped in adoption.skipped:
         say(f"Skipped {skipped.change.kind} {skipped.change.id}: {skipped.reason}", fg="yellow")
     if not adoption.written:
-        why = "it is all in place already" if adoption.changes else "there is nothing to apply"
+        why = "every change was skipped" if adoption.skipped else "there is nothing to apply"
+        why = "it is all in place already" if adoption.changes else why
         say(f"Nothing was changed: {why}.")
         return
     verb = "Took back" if adoption.reverses else "Adopted"

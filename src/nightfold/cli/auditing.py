@@ -16,6 +16,7 @@ from nightfold.cli.options import (
     layout_option,
     opened_store,
 )
+from nightfold.cli.summary import show_missing
 from nightfold.cli.terminal import brief, emit, say
 from nightfold.errors import BadInput
 from nightfold.memory.store import Store
@@ -73,15 +74,19 @@ def _since_record(store: Store, as_json: bool) -> auditing.Audit:
     record = guard.last_record(state)
     if record is None:
         where = " on this git branch" * guard.has_record(store)
-        hint = f"Run `{invocation('snapshot')}` to take one, or name BEFORE and AFTER."
+        hint = "Run `nightfold snapshot` to take one, or name BEFORE and AFTER."
         raise BadInput(f"There is no record of {store.path}{where}.", hint=hint)
     result = guard.losses(state, store.snapshot())
+    listed = {each.id for each in result.differences}
+    missing = [rule for rule in guard.still_missing(state) if rule not in listed]
     if as_json:
         differences = [{"id": each.id, **each.as_json()} for each in result.differences]
-        emit({"ok": result.ok, "recorded": record.when.isoformat(), "differences": differences})
+        facts = {"ok": result.ok, "recorded": record.when.isoformat(), "missing_rules": missing}
+        emit({**facts, "differences": differences})
         return result
     say(f"{brief(store.path)}, since its record of {record.when:%d %B %H:%M}")
     _show(result, with_ids=True)
+    show_missing(missing)
     if not result.ok:
         say(f"  Bring entries back: {invocation('restore')} ID..., or --rules, or --all")
     return result
@@ -93,4 +98,5 @@ def _show(result: auditing.Audit, *, with_ids: bool) -> None:
     kinds = Counter(each.kind for each in result.differences if result.ok or each.is_loss)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
     verdict = "Nothing was lost" if result.ok else "Something was lost"
+    verdict += " since then" * with_ids
     say(f"{verdict}: {counts}." if counts else f"{verdict}.", bold=True)

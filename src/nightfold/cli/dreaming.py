@@ -18,6 +18,7 @@ from nightfold.cli.options import (
     json_option,
     layout_option,
     repo_option,
+    runnable,
     store_argument,
 )
 from nightfold.cli.summary import show_next_step, show_omissions, show_proposal, show_store
@@ -26,7 +27,9 @@ from nightfold.memory.entries import Address, Entry
 from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
+from nightfold.proposals import guard
 from nightfold.proposals.changes import Finding, counted, tally
+from nightfold.proposals.state import State
 
 LISTED = 100  # entries that do not load are named one by one, up to this many
 
@@ -72,7 +75,10 @@ def check(store: Store, repo: Path | None, as_json: bool) -> None:
             say(f"{where}: fixable: {change.kind}: {change.reason}")
         show_omissions(proposal)
         warnings = counted(len(proposal.findings) - errors, "warning")
-        say(f"{counted(errors, 'error')}, {warnings}; a dream proposes {tally(proposal.changes)}.")
+        changes = tally(proposal.changes)
+        say(f"{counted(errors, 'error')}, {warnings}; a first dream would propose {changes}.")
+        if State(store).folder.exists():
+            say(f"{invocation('dream')} also has earlier snapshots, and may differ.", dim=True)
     click.get_current_context().exit(1 if errors else 0)
 
 
@@ -81,20 +87,23 @@ def report(store: Store, result: engine.Dream, *, as_json: bool, everything: boo
         made = f"Proposal {result.proposal.id} of {result.proposal.created:%d %B %H:%M}"
         instead = invocation("dream --replace")
         say(f"{made} is still pending, so it is kept. For a new one: {instead}", err=as_json)
+    missing = _missing_rules(store, result)
     if as_json:
-        emit(document(store, result))
+        emit({**document(store, result), "missing_rules": missing})
         return
     show_store(store, result.snapshot)
     show_proposal(result.proposal, result.snapshot, everything=everything)
-    show_next_step(result.proposal)
+    show_next_step(result.proposal, missing)
     if result.folder and result.proposal.changes:
         say(f"  Read it as files: {brief(result.folder)}", dim=True)
 
 
 def document(store: Store, result: engine.Dream) -> dict[str, Any]:
-    layout = result.snapshot.layout
+    layout, proposal = result.snapshot.layout, result.proposal.as_json()
     return {
-        **result.proposal.as_json(),
+        **proposal,
+        "findings": [{**f, "message": runnable(f["message"])} for f in proposal["findings"]],
+        "notes": list(map(runnable, proposal["notes"])),
         "store": store.path,
         "layout": layout.name,
         "index": layout.index,
@@ -102,6 +111,15 @@ def document(store: Store, result: engine.Dream) -> dict[str, Any]:
         "folder": result.folder,
         "was_pending": result.was_pending,
     }
+
+
+def _missing_rules(store: Store, result: engine.Dream) -> list[str]:
+    """The lost rules of which the proposal itself says nothing."""
+    proposal = result.proposal
+    if any(change.brings_back for change in proposal.changes):
+        return []
+    named = {finding.id for finding in proposal.findings}
+    return guard.still_missing(State(store), named)
 
 
 def _lint(finding: Finding, snapshot: Snapshot) -> Iterator[tuple[Address, str]]:

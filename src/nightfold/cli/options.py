@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,12 @@ from nightfold.memory.store import Store, open_store
 from nightfold.proposals.state import State
 
 Command = Callable[..., None]
+
+# A command that takes a store and names none. One inside a quotation is the memory's own text.
+_HINT = (
+    r"`nightfold (dream|check|show|review|reject|reconsider|adopt|undo|history|snapshot|restore)"
+    r'(?=(?: --[a-z-]+| [0-9a-f]{8}| ID)*`[^”"]*$)'
+)
 
 
 def _note_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
@@ -79,3 +86,8 @@ def invocation(command: str) -> str:
     """Return what to type to run another command on the same store."""
     store = click.get_current_context().meta.get("store")
     return f"nightfold {command} {shlex.quote(str(store))}" if store else f"nightfold {command}"
+
+
+def runnable(message: str) -> str:
+    """Make the library's hints work as printed, by naming the store as the user did."""
+    return re.sub(_HINT, lambda hint: f"`{invocation(hint[1])}", message)

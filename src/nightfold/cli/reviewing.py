@@ -55,7 +55,7 @@ def review(store: Store, accept: tuple[str, ...], choose: tuple[tuple[str, int],
         proposals.choose(store, finding_id, number)
     if not (accept or choose):
         if not sys.stdin.isatty():
-            hint = "Use `review --accept ID`, `reject --only ID` or `adopt --only ID` instead."
+            hint = "Use `nightfold review --accept ID` or `nightfold reject --only ID` instead."
             raise Refused("Review asks questions, and there is no terminal.", hint=hint)
         step_through(store)
     show_next_step(proposals.latest(store)[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from nightfold import proposals
+from nightfold.cli.options import runnable
 from nightfold.cli.summary import entries_of, place
 from nightfold.cli.terminal import say
 from nightfold.dream import dream
@@ -65,7 +66,7 @@ def _decide_change(store: Store, change: Change, snapshot: Snapshot) -> str:
 
 
 def _decide_finding(store: Store, finding: Finding, snapshot: Snapshot) -> str:
-    say(finding.message)
+    say(runnable(finding.message))
     for number, address in enumerate(finding.entries[:SHOWN], start=1):
         _quote(f"{number:>3}", address, snapshot)
     answer = _ask(*(["choose"] if finding.is_choice else []), "dismiss", "skip", "quit")

@@ -40,12 +40,25 @@ def stores(as_json: bool) -> None:
 
 
 def _stranding(stranded: Stranded) -> dict[str, Any]:
+    from nightfold.recovery import folded_into
+
     into = str(stranded.heir or "STORE")
     command = shlex.join(["nightfold", "fold", str(stranded.store.path), "--into", into])
-    return {"former": stranded.former, "project": stranded.project, "command": command}
+    live = folded_into(stranded.store)
+    return {
+        "former": stranded.former,
+        "project": stranded.project,
+        "folded_into": live.path if live else None,
+        "command": None if live else command,
+    }
 
 
-def _show_stranding(former: Path | None, project: Path | None, command: str) -> None:
+def _show_stranding(
+    former: Path | None, project: Path | None, folded_into: Path | None, command: str | None
+) -> None:
+    if folded_into:
+        say(f"{'':14}folded into {brief(folded_into)}, which has all of it", dim=True)
+        return
     gone = brief(former) if former else "its project folder"
     guess = f", and seems to be {brief(project)} now" if project else ""
     say(f"{'':14}stranded: {gone} is gone{guess}", fg="yellow")

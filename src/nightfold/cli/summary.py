@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from nightfold.cli.options import invocation
+from nightfold.cli.options import invocation, runnable
 from nightfold.cli.terminal import brief, say
 from nightfold.memory.entries import Address, Entry
 from nightfold.memory.rules import is_rule
@@ -66,17 +66,23 @@ def show_omissions(proposal: Proposal) -> None:
     for skipped in proposal.withheld:
         say(f"Withheld {skipped.change.id}: {skipped.change.reason} {skipped.reason}", fg="red")
     for note in proposal.notes:
-        say(note, dim=True)
+        say(runnable(note), dim=True)
 
 
-def show_next_step(proposal: Proposal) -> None:
+def show_missing(rules: Sequence[str]) -> None:
+    if rules:
+        lost = f"{counted(len(rules), 'rule')} lost earlier {'are' if rules[1:] else 'is'}"
+        say(f"{lost} still missing. See: {invocation('restore')}", fg="yellow")
+
+
+def show_next_step(proposal: Proposal, missing: Sequence[str] = ()) -> None:
     say()
+    show_missing(missing)
     if not proposal.changes:
-        say(
-            "No change is proposed; see the findings."
-            if proposal.findings
-            else "Nothing to change: the store is tidy."
-        )
+        if proposal.findings:
+            say("No change is proposed; see the findings.")
+        else:
+            say("No change is proposed." if missing else "Nothing to change: the store is tidy.")
     elif proposal.status == "rejected" or not proposal.open_changes:
         say(f"Proposal {proposal.id} was {proposal.status}. For a new one: {invocation('dream')}")
     else:
@@ -139,11 +145,9 @@ def _changes(group: Sequence[Change], snapshot: Snapshot, limit: int | None) -> 
     if is_move and limit:
         return
     for change in group[:limit]:
-        where = (
-            f"{place(change.entries[-1 if change.kind == 'merge' else 0])} "
-            if change.entries
-            else ""
-        )
+        # Name what goes: these two kinds list their survivor first.
+        subject = -1 if change.kind in ("merge", "supersede") else 0
+        where = f"{place(change.entries[subject])} " if change.entries else ""
         say(f"  {change.id}  {where}{change.reason}", clip=limit is not None)
     _more(len(group), limit)
 
@@ -158,7 +162,7 @@ def _findings(findings: Sequence[Finding], limit: int | None) -> None:
         for finding in group[:limit]:
             where = f" {place(finding.entries[0])}" if finding.entries else ""
             name = "" if limit else f"{finding.id}  "
-            say(f"{name}{kind}{where}: {finding.message}", fg="yellow")
+            say(f"{name}{kind}{where}: {runnable(finding.message)}", fg="yellow")
         _more(len(group), limit)
 
 

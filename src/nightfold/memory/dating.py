@@ -25,6 +25,14 @@ class FirstSeen(NamedTuple):
 
     after: datetime | None  # None if it was there from the first snapshot on
     at: datetime
+    returned: datetime | None = None  # when a fold, a restore or an undo first brought it back
+
+    def may_predate(self, commit: Commit | None) -> bool:
+        """Whether the commit, or the working tree, may hold only the entry's return."""
+        if self.returned is None:
+            return False
+        # Git counts whole seconds.
+        return self.at >= self.returned or _moment(commit) + 1 > self.returned.timestamp()
 
 
 class Proof(NamedTuple):
@@ -137,6 +145,8 @@ class Dating:
         first = min((arrival.first for arrival in arrivals), key=_moment)
         last = max((arrival.last for arrival in arrivals), key=_moment)
         is_bound = any(arrival.is_bound for arrival in arrivals)
+        if seen := self.first_seen.get(entry.content_id):
+            is_bound = is_bound or seen.may_predate(first)
         yield _Span(
             first.written.date() if first and not is_bound else date.min,
             last.written.date() if last else date.max,
@@ -150,7 +160,7 @@ class Dating:
     def _recorded(self, snapshot: Snapshot, entry: Entry) -> Iterator[_Span]:
         if entry.content_id not in self.first_seen:
             return
-        after, at = self.first_seen[entry.content_id]
+        after, at, _ = self.first_seen[entry.content_id]
         # Absent from a snapshot, it is newer than all that was in that very snapshot.
         moments = (after.timestamp() + _INSTANT if after else -inf, at.timestamp())
         time = at.isoformat(timespec="seconds")

@@ -49,6 +49,10 @@ _ASSIGNED = (
     rf"(?P<secret>(?:(?!&\w{{1,40}}=){_VALUE}){{8,4096}}+)(?P<goes_on>[(\[{{<…])?"
 )
 _AUTHORIZATION = r"(?i: basic| token| bot)? (?P<secret>[\w.~+/-]{16,}+=*)(?![(\[{<…])"
+_OTHER_ARGUMENTS = r"(?:[^\n`|;&]|(?<=\\)\n){0,300}?[ \t]"
+_ARGUMENT = (
+    r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n\"'`]{6,256}+|(?!-)(?:(?![\"'`;|])[!-~]){6,256}+))"
+)
 # What stands before "key" or "token" decides: a cache key or a page token opens nothing.
 _PRIVATE_LABEL = (
     r"(?:(?:api|access|secret|private|auth|signing|encryption|master|admin|service|role|app"
@@ -92,6 +96,7 @@ def secrets_in(text: str) -> list[Secret]:
     plain = text.encode("ascii", "replace")  # one byte a character, so offsets carry over
     folded = plain.lower().decode()
     labelled = [*_in_urls(text, folded), *_assigned(text, folded), *_authorizations(text, folded)]
+    labelled += _in_commands(text)
     marked = [*_private_keys(text, folded), *_provider_keys(text, plain)]
     hits = [*marked, *labelled, *_echoes(text, labelled)]
     spans: list[_Hit] = []
@@ -185,6 +190,23 @@ def _authorizations(text: str, folded: str) -> Iterator[_Hit]:
         for match in _matches(_AUTHORIZATION, text, ends):
             if _is_random(value := match["secret"].rstrip(".")):
                 yield match.start("secret"), match.start("secret") + len(value), kind
+
+
+def _in_commands(text: str) -> Iterator[_Hit]:
+    for program, option in _table()["commands"].items():
+        lead = "" if program.startswith("-") else rf"(?<![\w-]){program}{_OTHER_ARGUMENTS}"
+        for match in _matches(f"{lead}(?:{option}){_ARGUMENT}", text, _positions(text, program)):
+            value = match["secret"] if match["quote"] else match["secret"].rstrip(".,:)")
+            if _may_be_password(value):
+                yield match.start("secret"), match.start("secret") + len(value), "password"
+
+
+def _may_be_password(value: str) -> bool:
+    """An option says that a password follows, but prose about it goes on with a plain word."""
+    if _is_stock(value) or _compiled(_NAMES_A_THING).match(value):
+        return False
+    is_ports = re.fullmatch(r"[\d.]+(?::\d+)+", value)
+    return not is_ports and bool(re.search(r"[\d!@#%^&*+]|[a-z][A-Z]", value) or _is_random(value))
 
 
 def _kind_of(name: str, value: str, *, is_password: bool) -> str | None:

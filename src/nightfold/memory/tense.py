@@ -24,6 +24,7 @@ LONGEST_STATEMENT = 400  # characters; more is an account of something
 _CHECKED_OFF = "✅✓✔☑→"
 _FEATURE = r"\S{1,4} \*\*[^*\n]{1,60}\*\* [-–—] "  # a name in bold, then what it does
 _SUBORDINATE = r" (?:when|while|if|once|that|which|where|because) "
+_COMMAND = r"`(?:[$.~]?[ /]|[A-Z_]+=\S* |[a-z][\w./-]*+ [^\s=]|[\w./-]+\.sh\b|bin/|scripts/)"
 _EVIDENCE = (
     r"(?i)\[x\]|[#!]\d{2}|\b(?:pr|mr) ?#?\d|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|\d/\d"
     r"|\d\+? (?:\w+ )?(?:tests?|specs?|files?|commits?|passed|passing|failed|insertions)\b"
@@ -46,6 +47,16 @@ def telling(entry: Entry) -> Telling:
     if is_checked_off(entry) or entry.kind is Kind.CODE or len(entry.text) > LONGEST_STATEMENT:
         return Telling.REPORT
     return _telling(entry.text)
+
+
+def gives_a_command(entry: Entry) -> bool:
+    """Whether the entry says what to run, and not what was run."""
+    if entry.kind is Kind.CODE:
+        return True
+    if not any(re.match(_COMMAND, code) for code in re.findall(r"`[^`]+`", entry.text)):
+        return False
+    # A commit or a number among the arguments is no sign of an event.
+    return _telling(re.sub(r"`[^`]+`", "`code`", entry.text)) is not Telling.REPORT
 
 
 def timeless(entries: Iterable[Entry]) -> dict[Entry, bool]:

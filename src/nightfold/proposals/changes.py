@@ -99,6 +99,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
     citations: tuple[Citation, ...]
     edits: tuple[Edit, ...]
     requires: tuple[str, ...] = ()  # the ids of changes that are adopted with this one
+    brings_back: bool = False  # what it writes is old text, from a record or another store
 
     @classmethod
     def of(
@@ -111,6 +112,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
         entries: Iterable[Address] = (),
         text: str = "",
         citations: Iterable[Citation] = (),
+        brings_back: bool = False,
     ) -> Change:
         """Make a change whose id depends on what it does, not on the day, machine or line."""
         edits = tuple(edits)
@@ -123,6 +125,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
             text=text,
             citations=tuple(citations),
             edits=edits,
+            brings_back=brings_back,
         )
 
 

@@ -13,7 +13,7 @@ from nightfold.memory.entries import fingerprint, normalise
 from nightfold.memory.masking import masked
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Add, Change, Citation, Move, Retire, Rewrite, subjects
-from nightfold.proposals.records import Adoption
+from nightfold.proposals.records import Adoption, SavedSnapshot
 from nightfold.proposals.standing import outcome
 from nightfold.proposals.state import State, load, save
 
@@ -35,6 +35,7 @@ class Chronicle(msgspec.Struct):
     looks: list[datetime] = []  # when each snapshot was taken
     seen: dict[str, int] = {}  # content id -> the first look that had it
     steps: list[Step] = []
+    returned: dict[str, FirstSeen] = {}  # by content id: what Nightfold itself brought back
 
     def look(self, snapshot: Snapshot, now: datetime) -> None:
         number = len(self.looks)
@@ -44,8 +45,10 @@ class Chronicle(msgspec.Struct):
                 self.seen.setdefault(entry.content_id, number)
 
     def first_seen(self) -> Mapping[str, FirstSeen]:
-        spans = [FirstSeen(*pair) for pair in zip([None, *self.looks], self.looks, strict=False)]
-        return {content_id: spans[number] for content_id, number in self.seen.items()}
+        spans = [FirstSeen(a, b) for a, b in zip([None, *self.looks], self.looks, strict=False)]
+        return {
+            content_id: spans[number] for content_id, number in self.seen.items()
+        } | self.returned
 
     def note(self, adoption: Adoption) -> None:
         """Rewritten entries keep their date. Noting an adoption twice does no harm."""
@@ -53,9 +56,11 @@ class Chronicle(msgspec.Struct):
         self.steps = [step for step in self.steps if step.adoption != adoption.number]
         for change in adoption.changes:
             self.steps.append(step := _step(adoption, change, unchanged))
-            for old, new in step.links:
-                if old in self.seen and change.kind not in ("merge", "supersede"):
-                    self.seen[new] = min(self.seen[old], self.seen.get(new, self.seen[old]))
+            if change.kind not in ("merge", "supersede") and not change.brings_back:
+                for old, new in step.links:
+                    self._hand_down(old, new)
+        if adoption.reverses or any(change.brings_back for change in adoption.changes):
+            self._note_returns(adoption)
 
     def story(self, content_id: str) -> tuple[list[Step], set[str]]:
         """Return the steps that led to an entry, oldest first, and the ids it had on the way."""
@@ -65,6 +70,19 @@ class Chronicle(msgspec.Struct):
                 steps.append(step)
                 names |= sources - {""} if step.kind != "supersede" else set()
         return steps[::-1], names
+
+    def _hand_down(self, old: str, new: str) -> None:
+        if old in self.seen:
+            self.seen[new] = min(self.seen[old], self.seen.get(new, self.seen[old]))
+        if old in self.returned:
+            self.returned.setdefault(new, self.returned[old])
+
+    def _note_returns(self, adoption: Adoption) -> None:
+        """What comes back is not newly written: it has its old date, or only an upper bound."""
+        known, undated = self.first_seen(), FirstSeen(None, adoption.when)
+        for content_id in _content_ids(adoption.after) - _content_ids(adoption.before):
+            seen = known.get(content_id, undated)
+            self.returned.setdefault(content_id, seen._replace(returned=adoption.when))
 
 
 def read_chronicle(state: State) -> Chronicle:
@@ -77,6 +95,11 @@ def chronicling(state: State) -> Iterator[Chronicle]:
     chronicle = read_chronicle(state)
     yield chronicle
     save(state.folder / "chronicle.msgpack", chronicle)
+
+
+def _content_ids(saved: SavedSnapshot) -> set[str]:
+    documents = masked(saved.restore()).documents()
+    return {entry.content_id for document in documents for entry in document.entries}
 
 
 def _step(adoption: Adoption, change: Change, snapshot: Snapshot) -> Step:

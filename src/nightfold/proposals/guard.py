@@ -6,7 +6,7 @@ Whatever a record held that the next one lacks is kept as a lapse, so it stays r
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -102,6 +102,20 @@ def restorable(state: State, live: Snapshot) -> list[Loss]:
         if _bears_on(lapse, record, state):
             found += _outstanding(lapse, lapse.ids, live)
     return sorted(_once_each(found), key=lambda loss: not loss.difference.rule)
+
+
+def still_missing(state: State, named: Collection[str] = ()) -> list[str]:
+    """Return the ids of the rules that can be restored.
+
+    A rule is left out if its finding was dismissed, or is among the ids in `named`.
+    """
+    if not _lapses_path(state).exists():
+        return []
+    live = state.store.snapshot()
+    told = {*named, *state.decisions().declined}
+    rules = (x for x in restorable(state, live) if x.difference.rule)
+    gone = (x for x in rules if x.difference.kind != "unloaded")
+    return [loss.id for loss in gone if _finding(loss, live).id not in told]
 
 
 def vanished(state: State, live: Snapshot) -> list[Finding]:

@@ -28,6 +28,15 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True):
     rejected: frozenset[str] = frozenset()
     adopted: frozenset[str] = frozenset()
 
+    def __post_init__(self) -> None:
+        """Two passes may find one thing, even with its entries in another order. It counts once."""
+        firsts: dict[object, Finding] = {}
+        for finding in self.findings:
+            is_between = finding.kind == "conflict" and len(finding.entries) > 1
+            places = frozenset((a.path, a.digest, a.occurrence) for a in finding.entries)
+            firsts.setdefault(places if is_between else finding.id, finding)
+        msgspec.structs.force_setattr(self, "findings", tuple(firsts.values()))
+
     @property
     def open_changes(self) -> list[Change]:
         """The changes that are neither adopted nor rejected."""

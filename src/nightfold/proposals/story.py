@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from nightfold.errors import BadInput
 from nightfold.memory.dating import Dating, Day, FirstSeen
 from nightfold.memory.entries import Entry, Kind
+from nightfold.memory.plumbing import Commit
 from nightfold.memory.store import Store
 from nightfold.proposals.chronicle import Step, read_chronicle
 from nightfold.proposals.journal import recovered
@@ -18,6 +19,7 @@ class Story:
     written: Day | None
     first_seen: FirstSeen | None
     steps: list[Step]
+    first_commit: Commit | None  # the oldest that holds some of it
 
 
 def entry_at(store: Store, path: str, line: int) -> Entry:
@@ -40,7 +42,11 @@ def why(store: Store, entry: Entry) -> Story:
     first_seen = chronicle.first_seen()
     document = snapshot.document(entry.path)
     same = next((b for b in document.blocks if b.start == entry.start), None) if document else None
-    written = Dating(first_seen, store.root).day(snapshot, same) if same else None
+    dating = Dating(first_seen, store.root)
     return Story(
-        entry, written, first_seen.get(entry.content_id), chronicle.story(entry.content_id)[0]
+        entry,
+        written=dating.day(snapshot, same) if same else None,
+        first_seen=first_seen.get(entry.content_id),
+        steps=chronicle.story(entry.content_id)[0],
+        first_commit=dating.first_commit(snapshot, same) if same else None,
     )

@@ -24,9 +24,10 @@ class Context:
     records: Mapping[str, str] = field(default_factory=dict)  # other citable text, by source
 
     def evidence(self, source: str) -> str | None:
-        """Return the text of something outside the store that a change may cite."""
-        found = self.records.get(source) or self.dating.evidence(source)
-        return found or (self.project.evidence(source) if self.project else None)
+        """Return all that is known of something outside the store that a change may cite."""
+        of_project = self.project.evidence(source) if self.project else None
+        known = (self.records.get(source), self.dating.evidence(source), of_project)
+        return "\n".join(filter(None, known)) or None
 
 
 Pass = Callable[[Snapshot, Context], Iterable[Change | Finding]]

@@ -51,10 +51,12 @@ def _change(
         text = text[: phrase.start] + phrase.absolute(when) + text[phrase.end :]
     if phrases_in(text):
         return None
-    first = " ".join(entry.text[phrases[0].start : phrases[0].end].split())
+    said = dict.fromkeys(" ".join(entry.text[p.start : p.end].split()) for p in phrases)
+    *others, last = (f'"{words}"' for words in said)
+    subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
     return Change.of(
         "date",
-        f'It was written on {written.day}, so "{first}" is counted from that day.',
+        f"It was written on {written.day}, so {subject} counted from that day.",
         [_rewrite(document.address(entry), entry.text, text, phrases)],
         safe=False,
         text=text,

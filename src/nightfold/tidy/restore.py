@@ -92,4 +92,5 @@ def _change(losses: list[Loss], edit: Edit) -> Change:
         safe=False,
         text="\n".join(entry.text for entry in entries),
         citations=[Citation(f"record of {day}: {path}", entry.text) for entry in entries],
+        brings_back=True,
     )

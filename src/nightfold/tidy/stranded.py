@@ -27,6 +27,7 @@ def folding(source: Snapshot, live: Snapshot, name: str) -> list[Change]:
             safe=False,
             text=graft.edit.text or graft.edit.preamble,
             citations=[Citation(f"{name}/{document.path}", e.text) for e in graft.entries],
+            brings_back=True,
         )
         for document in source.documents()
         for graft in plan.grafts(document)

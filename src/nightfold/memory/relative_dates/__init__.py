@@ -20,6 +20,7 @@ _NOT_OUR_WORDS = (
     r"|\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{1,200}\]\([^()]{0,500}\)|https?://\S+"
 )
 _SENTENCE_END = r"[.!?;](?<!e\.g\.)(?<!vs\.)\s|[。！？；|]|\n\s*(?:[-*+]|\d+[.)])\s"
+_HEARER = r" (?:to )?(?:(?:the|our|my|an?|al|à) )?(?:(?!that |que |dass )\w+ )?"  # "told us today"
 _ALREADY_DATED = r"[ ,]{0,2}[(（]? ?\d{4}[-/年]"
 
 
@@ -79,9 +80,10 @@ def _phrases(grammar: Grammar, prose: str) -> Iterator[Phrase]:
         part = _ending(rf"\b{grammar.part}", before)
         before = before.removesuffix(part)
         left, right = (re.sub(r"\s+", " ", re.sub(r"[*_]", "", s)) for s in (before, after))
-        if _means_otherwise(grammar, left, right):
+        when = read(match, _ANY_DAY)
+        if _means_otherwise(grammar, left, right) or _is_reported(grammar, left, right, when):
             continue
-        if not (part or _is_occasion(grammar, left, right, read(match, _ANY_DAY))):
+        if not (part or _is_occasion(grammar, left, right, when)):
             continue
         governor = _ending(grammar.governs, before)
         as_noun = bool(_ending(grammar.governs, left) or compiled(grammar.carries).match(right))
@@ -102,6 +104,19 @@ def _means_otherwise(grammar: Grammar, left: str, right: str) -> bool:
     )
 
 
+def _is_reported(grammar: Grammar, left: str, right: str, when: Period | None) -> bool:
+    """Whether the phrase is in reported speech, where it may count from the day of speaking."""
+    verb = compiled(grammar.said_before).search(left)
+    if verb is None:
+        return compiled(grammar.said_after).search(right) is not None
+    dates_the_verb = grammar.spaced and compiled(_HEARER).fullmatch(left, verb.end())
+    return not dates_the_verb or _is_ahead(when)
+
+
+def _is_ahead(when: Period | None) -> bool:
+    return when is not None and when.first > _ANY_DAY
+
+
 def _is_occasion(grammar: Grammar, left: str, right: str, when: Period | None) -> bool:
     """Whether the sentence around a phrase ties it to the day of writing."""
     sentence = f"{left} {right}"
@@ -114,8 +129,7 @@ def _is_occasion(grammar: Grammar, left: str, right: str, when: Period | None) -
             return False
         if not left.strip(" -") and grammar.name == "en":  # "Today it writes compressed files"
             sentence = " ".join(right.strip(", ").split()[:2])
-    is_ahead = when is not None and when.first > _ANY_DAY
-    return is_ahead or compiled(grammar.event).search(sentence) is not None
+    return _is_ahead(when) or compiled(grammar.event).search(sentence) is not None
 
 
 def _ending(pattern: str, text: str) -> str:

@@ -11,10 +11,13 @@ from pathlib import Path
 
 import msgspec
 
-from nightfold.memory.relative_dates.english import Reading, compositions
+from nightfold.memory.relative_dates import chinese, english
+from nightfold.memory.relative_dates.english import Reading
 from nightfold.memory.relative_dates.periods import Period, period
 
 _NOTHING = "(?!)"
+_COMPOSITIONS = {"en": english.compositions, "zh": chinese.compositions}
+_LONGEST_WORD = 8  # characters
 
 
 class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_fields=True):
@@ -38,6 +41,9 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
     bounds: str = _NOTHING
     ongoing: str = _NOTHING
     carries: str = _NOTHING
+    words: str = _NOTHING
+    said_before: str = _NOTHING
+    said_after: str = _NOTHING
     joins: dict[str, str] = {}
 
     def find(self, text: str) -> Iterator[tuple[re.Match[str], Reading]]:
@@ -47,7 +53,7 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
         found = [(m, read) for p, read in self._readings for m in compiled(p).finditer(text)]
         end = 0
         for match, read in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
-            if match.start() >= end:
+            if match.start() >= end and not self._splits_a_word(match):
                 end = match.end()
                 yield match, read
 
@@ -71,6 +77,12 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
                 return joined + text.removeprefix(apart)
         return text
 
+    def _splits_a_word(self, phrase: re.Match[str]) -> bool:
+        start, end = phrase.span()
+        starts = range(max(start - _LONGEST_WORD, 0), end)
+        words = filter(None, (compiled(self.words).match(phrase.string, at) for at in starts))
+        return any(word.start() < edge < word.end() for word in words for edge in (start, end))
+
     @cached_property
     def _readings(self) -> list[tuple[str, Reading]]:
         edges = r"(?<![\w/.@#=$-])(?:{})(?![\w/=(-]|\.\w)" if self.spaced else "{}"
@@ -93,7 +105,7 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
             for unit, name in self.units.items():
                 read = partial(self._count, unit, -1 if way == "back" else 1)
                 yield shape.format(count=count, unit=f"(?:{name})"), read
-        if self.name == "en":
+        if compositions := _COMPOSITIONS.get(self.name):
             yield from compositions()
 
     def _count(self, unit: str, sign: int, match: re.Match[str], day: date) -> Period:

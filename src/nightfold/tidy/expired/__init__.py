@@ -19,6 +19,7 @@ from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.links import is_pointer, links_in
 from nightfold.memory.rules import Force, force
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.tense import Telling, gives_a_command, telling, timeless
 from nightfold.proposals.changes import Change, Citation, Finding, Retire, counted
 from nightfold.tidy.context import Context
 from nightfold.tidy.expired import signs
@@ -163,12 +164,26 @@ class _File:
             return True
         if force(self.snapshot, entry) > Force.NONE or entry in self._explained:
             return True
+        if self._outlasts_its_section(lapsed):
+            return True
         genre = genres(self.document)[entry]
         if sign in (Sign.UNDERWAY, Sign.WINDOW):
             return genre >= Genre.LESSON or signs.has_box(entry) or "TODO" in entry.text
         if genre > Genre.FINISHED or signs.leaves_work(entry):
             return True
         return genre is not Genre.RECEIPT and signs.states_a_fact(entry)
+
+    def _outlasts_its_section(self, lapsed: _Lapsed) -> bool:
+        """A heading says that the work is over, but not a command or a remark noted under it."""
+        entry = lapsed.entry
+        if entry.kind is not Kind.CODE and signs.own_sign(entry):
+            return False
+        is_remark = telling(entry) is Telling.STATEMENT or entry in self._timeless
+        return gives_a_command(entry) or (is_remark and lapsed.sign is Sign.DONE)
+
+    @cached_property
+    def _timeless(self) -> set[Entry]:
+        return set(timeless(self.document.entries))
 
     @cached_property
     def _explained(self) -> set[Entry]:
