@@ -142,3 +142,44 @@ def test_a_conflict_with_an_instruction_file_quotes_it_and_names_only_our_entry(
     [finding] = dreamed(f"- {OLD}\n", neighbours={"AGENTS.md": theirs})[0].findings
     assert finding.message == f"“{OLD}” disagrees with AGENTS.md:3, which says “{NEW}”."
     assert [address.path for address in finding.entries] == ["MEMORY.md"]
+
+
+def test_a_supersede_quotes_what_goes_and_what_wins():
+    [change] = dreamed(f"- {OLD} (2026-01-10)\n- {NEW} (2026-04-02)\n")[0].changes
+    assert change.reason == f"The newer “{NEW} (2026-04-02)” replaces “{OLD} (2026-01-10)”."
+
+
+def test_a_later_date_supersedes_neither_another_subject_nor_an_event():
+    index = (
+        "- Worker 1 has 8 GB of RAM (2026-01-01).\n- Worker 2 has 8 GB of RAM (2026-02-01).\n"
+        "- Acme paid 300 euros (2026-03-01).\n- Acme paid 450 euros (2026-04-01).\n"
+    )
+    assert kinds(dreamed(index)[0]) == []
+
+
+def test_a_renaming_finds_the_old_name_in_another_file():
+    files = {
+        "MEMORY.md": "- Renamed `Courier` to `Dispatcher`\n",
+        "mail.md": "- Every letter passes through `Courier.send`, which signs and logs it\n",
+    }
+    [finding] = dreamed(files)[0].findings
+    assert finding.message.endswith("one renames Courier, which the other still names.")
+
+
+def test_two_releases_of_a_platform_conflict_unless_each_has_its_place():
+    index = "## Stack\n- React 18 with hooks\n## Forms\n- Actions come from React 19\n"
+    [finding] = dreamed(index)[0].findings
+    assert finding.message.endswith("disagree: React 18 against React 19.")
+    assert kinds(dreamed(index.replace("Stack", "Mobile").replace("Forms", "Web"))[0]) == []
+
+
+def test_what_is_ticked_off_conflicts_with_its_place_among_the_plans():
+    index = (
+        "## Parts\n- ✅ **Gift cards**: sold at the till\n## Planned\n- **Gift cards**: by May\n"
+    )
+    [finding] = dreamed(index)[0].findings
+    assert finding.message.endswith("disagree: done against still to do.")
+
+
+def test_each_numbered_case_may_carry_the_same_line():
+    assert kinds(dreamed(f"## Case 1\n- {FACT}\n## Case 2\n- {FACT}\n")[0]) == []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nightfold.memory.compare import Claim, Relation, compare
+from nightfold.memory.compare.progress import renaming
 from nightfold.memory.dating import Order
 from nightfold.memory.entries import Entry, Kind
 from nightfold.memory.genre import Genre
@@ -85,7 +86,7 @@ def _have_one_subject(seen: Lookalikes, one: Entry, other: Entry) -> bool:
     """Whether look-alikes from two places speak of one thing, and not each of its own."""
     if any(label(entry) and seen.labels[label(entry)] >= FORM_FIELD for entry in (one, other)):
         return False
-    if any(seen.is_note(entry) for entry in (one, other)):
+    if any(seen.is_note(entry) or renaming(seen.claims[entry]) for entry in (one, other)):
         return True
     bare = compare(Claim.of_text(one.body), Claim.of_text(other.body))
     return bare.sure and len(seen.claims[one].terms & seen.claims[other].terms) >= 3
@@ -112,9 +113,10 @@ def _supersede(
     replaced = [order for order in usable if order.newer is survivor]
     first = snapshot.address(survivor)
     proofs = dict.fromkeys(proof for order in replaced for proof in order.proofs)
+    going = " and ".join(quote(order.older) for order in replaced)
     return Change.of(
         "supersede",
-        f"Superseded by the newer {quote(survivor)}.",
+        f"The newer {quote(survivor)} replaces {going}.",
         [Retire(snapshot.address(order.older), first) for order in replaced],
         safe=False,
         entries=[first, *(snapshot.address(order.older) for order in replaced)],

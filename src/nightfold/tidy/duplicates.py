@@ -66,9 +66,25 @@ def _is_redundant(snapshot: Snapshot, seen: Lookalikes, pair: Pair) -> bool:
         return verdict.sure and one.path == other.path and one.headings == other.headings
     if one.parents == other.parents and one.path == other.path:
         return _is_said_twice_in_a_list(seen, pair)
+    if _fill_in_one_form(seen, one, other):
+        return False
     if not verdict.sure and not _is_telling(seen, pair):
         return False
     return not (_summarises(snapshot, one, other) or _summarises(snapshot, other, one))
+
+
+def _fill_in_one_form(seen: Lookalikes, one: Entry, other: Entry) -> bool:
+    """Whether each belongs to its own record: a score, or a line in "Case 1" and in "Case 2"."""
+    if seen.labels[label(one)] >= FORM_FIELD and re.match(
+        r"[^:]{1,40}:\W*\d+(?:/\d+|%)?(?: [(-]|$)", one.body
+    ):
+        return True
+    ours, theirs = (
+        re.match(r"\W*([^\W\d]+) (\d+)\b", "".join(e.headings[-1:])) for e in (one, other)
+    )
+    if not (ours and theirs and one.path == other.path):
+        return False
+    return ours[1] == theirs[1] and ours[2] != theirs[2]
 
 
 def _is_said_twice_in_a_list(seen: Lookalikes, pair: Pair) -> bool:
@@ -76,7 +92,8 @@ def _is_said_twice_in_a_list(seen: Lookalikes, pair: Pair) -> bool:
     one, other, verdict = pair
     if one.kind is Kind.ROW or one.key[0].isdigit():
         return False
-    has_two_labels = label(one) and label(other) and label(one) != label(other)
+    ours, theirs = (label(entry) or entry.body.rpartition("→")[0] for entry in (one, other))
+    has_two_labels = ours and theirs and ours != theirs
     is_plain = seen.is_note(one) and not has_two_labels and seen.overlap(pair)[1] >= 0.3
     return (verdict.sure or is_plain) and not (seen.is_history(one) or seen.is_history(other))
 
@@ -88,7 +105,8 @@ def _is_telling(seen: Lookalikes, pair: Pair) -> bool:
     if any(is_pointer(e) or seen.is_weighed(e) for e in (one, other)):
         return False
     is_field = any(label(e) and seen.labels[label(e)] >= FORM_FIELD for e in (one, other))
-    if is_field and (one.path == other.path or shared < 5):
+    is_anchored = seen.claims[one].anchors & seen.claims[other].anchors
+    if is_field and (one.path == other.path or (shared < 5 and not is_anchored)):
         return False
     if seen.is_note(one) and seen.is_note(other):
         return share >= 0.4

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
 from nightfold.memory.compare import Claim, Relation, Verdict, candidates, compare
+from nightfold.memory.compare.progress import renaming, still_uses
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.snapshot import Snapshot
@@ -19,7 +20,9 @@ from nightfold.tidy.roles import is_template
 LONGEST = 700  # characters; a longer entry is an essay, and is only matched word for word
 LARGE = 4000  # entries; in a larger store, the cheap signs decide what is compared
 SHORTEST_IN_LARGE = 50  # characters, outside the index
+MOST_RENAMINGS = 20  # each needs a search of all claims
 MOST_COMPARED = 1200  # pairs; the likeliest come first
+MOST_ODD = 3  # terms of the shorter claim that the longer lacks, however few they share
 NOTE = 20  # entries in a short file
 QUOTED = 70  # characters of an entry in a message
 
@@ -61,11 +64,11 @@ class Lookalikes:
             and b.entry
             and not {a.entry.path, b.entry.path} <= self.logs
             and _are_close(a, b)
+            and self._could_matter(a.entry, b.entry)
         ]
         found.sort(key=self._promise, reverse=True)
-        judged = (
-            Pair(a, b, compare(self.claims[a], self.claims[b])) for a, b in found[:MOST_COMPARED]
-        )
+        chosen = {frozenset(two): two for two in (*self._renamed(), *found[:MOST_COMPARED])}
+        judged = (Pair(a, b, compare(self.claims[a], self.claims[b])) for a, b in chosen.values())
         return [pair for pair in judged if pair.verdict.relation is not Relation.DIFFERENT]
 
     @cached_property
@@ -125,6 +128,22 @@ class Lookalikes:
         assert document, "the entry comes from another snapshot"
         return document
 
+    def _could_matter(self, one: Entry, other: Entry) -> bool:
+        """Between long documents only a close match is ever reported, so no other is judged."""
+        ours, theirs = self.claims[one].terms, self.claims[other].terms
+        if ours <= theirs or theirs <= ours or self.is_note(one) or self.is_note(other):
+            return True
+        is_nested = "\n" in one.text.strip() or "\n" in other.text.strip()
+        least = 0.7 if one.path == other.path else 0.5
+        return is_nested or len(ours & theirs) >= least * max(len(ours), len(theirs))
+
+    def _renamed(self) -> Iterator[tuple[Entry, Entry]]:
+        """Pair each renaming with the uses of the old name, which need share nothing else."""
+        news = [(e, names) for e, claim in self.claims.items() if (names := renaming(claim))]
+        for entry, names in news[:MOST_RENAMINGS]:
+            uses = (e for e, claim in self.claims.items() if still_uses(claim, *names))
+            yield from ((entry, use) for use in uses if use.path not in self.logs)
+
     def _promise(self, pair: tuple[Entry, Entry]) -> tuple[bool, float]:
         ours, theirs = (self.claims[entry].terms for entry in pair)
         in_index = self._snapshot.layout.index in (pair[0].path, pair[1].path)
@@ -154,9 +173,11 @@ class Lookalikes:
 def _are_close(a: Claim, b: Claim) -> bool:
     shorter, longer = sorted((len(a.terms), len(b.terms)))
     shared = len(a.terms & b.terms)
-    return (
-        longer <= 8 or shared >= 0.5 * longer or (shared >= 0.75 * shorter and longer <= 5 * shared)
-    )
+    if longer <= 8 or shared == shorter >= 4:
+        return True
+    if shorter - shared > MOST_ODD and shared < 0.75 * shorter:
+        return False
+    return shared >= 0.5 * longer or (shared >= 0.6 * shorter and longer <= 5 * shared)
 
 
 def _is_formula(entry: Entry) -> bool:

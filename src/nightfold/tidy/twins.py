@@ -85,6 +85,8 @@ def _holds(snapshot: Snapshot, whole: Document, part: Document) -> bool:
     """Whether `whole` says all that `part` does, in the same order and as firmly."""
     if len(part.entries) > len(whole.entries):
         return False
+    if not _places(part) <= _places(whole):
+        return False
     remaining = iter(whole.entries)
     matches = []
     for entry in part.entries:
@@ -110,6 +112,12 @@ def _says(whole: Document, ours: Entry, part: Document, theirs: Entry) -> bool:
         return ours.key == theirs.key
     verdict = compare(Claim.of_text(ours.body), Claim.of_text(theirs.body))
     return verdict.sure and verdict.relation in (Relation.SAME, Relation.CONTAINS)
+
+
+def _places(document: Document) -> set[str]:
+    """Return all that stands above its entries: a cheap way to rule out most pairs of files."""
+    parents = {parent for entry in document.entries for parent in entry.parents}
+    return {parent.body.lower() for parent in parents if parent is not document.title}
 
 
 def _place(document: Document, entry: Entry) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from nightfold.memory.compare import lexicon
+from nightfold.memory.compare import identity, lexicon
 from nightfold.memory.compare.words import CONTENT, Role, Word, stems, terms_of, words_of
 from nightfold.memory.dates import replace_dates
 from nightfold.memory.entries import BULLET, Entry, normalise
@@ -67,6 +67,12 @@ class Claim:
         return frozenset(w.stem for w in self.words if w.role in (Role.NAME, Role.NUMBER))
 
     @cached_property
+    def anchors(self) -> frozenset[str]:
+        """The paths and commands that it quotes."""
+        quoted = self.text.split("`")[1::2]
+        return frozenset(code for code in quoted if "/" in code or " " in code)
+
+    @cached_property
     def denied(self) -> frozenset[str]:
         """The terms that it only ever mentions under a negation."""
         denied: set[str] = set()
@@ -95,11 +101,24 @@ class Claim:
         for word in self.words:
             if before and (word.role is Role.COLON or word.stem in _stating()):
                 return frozenset(before)
-            if word.role in CONTENT:
+            # "Node 18 is required" gives a value to Node; "Worker 2 is full" gives one to Worker 2.
+            is_value = (
+                word.role is Role.NUMBER and bool(before) and word.stem not in self.identifiers
+            )
+            if word.role in CONTENT and not is_value:
                 before.append(word.stem)
             if len(before) > LONGEST_SUBJECT or (before and word.role is Role.STOP):
                 break
         return frozenset()
+
+    @cached_property
+    def identifiers(self) -> dict[str, str]:
+        """The numbers that say which thing is meant, each with the kind of thing."""
+        return identity.identifiers(self.words)
+
+    @cached_property
+    def is_event(self) -> bool:
+        return identity.is_event(self.words)
 
     @cached_property
     def announces(self) -> bool:

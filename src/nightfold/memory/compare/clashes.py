@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from nightfold.memory.compare import lexicon
 from nightfold.memory.compare.claims import Claim
+from nightfold.memory.compare.identity import is_acting, may_identify
+from nightfold.memory.compare.progress import overtaken
 from nightfold.memory.compare.words import CONTENT, Role, Word, stems
 
 LONGEST = 14  # terms; a longer claim says several things, and one odd word proves little
@@ -19,17 +22,35 @@ class Clash(NamedTuple):
 
 
 def clash(a: Claim, b: Claim) -> Clash | None:
-    if a.conditions != b.conditions or _identifiers_differ(a, b):
+    if _identifiers_differ(a, b):
+        return None
+    found = _in_like_words(a, b)
+    if found is None:
+        why = overtaken(a, b) or overtaken(b, a)
+        return Clash(why, False) if why else None
+    events = [claim for claim in (a, b) if claim.is_event]
+    if len(events) == 2 and not (a.announces or b.announces or a.denied != b.denied):
+        return None  # two occasions
+    # What happened stays true, so it is never replaced without a look.
+    is_record = len(events) == 2 or any(not event.announces for event in events)
+    return found._replace(is_exact=False) if is_record else found
+
+
+def _in_like_words(a: Claim, b: Claim) -> Clash | None:
+    if a.conditions != b.conditions:
         return None
     if a.subject and b.subject and a.subject - b.terms and b.subject - a.terms:
         return None
-    return _negation(a, b) or _value(a, b) or _field(a, b) or _left(a, b) or _left(b, a)
+    found = _negation(a, b) or _value(a, b) or _field(a, b) or _left(a, b) or _left(b, a)
+    return found or _figure(a, b) or _successor(a, b)
 
 
 def own_terms(claim: Claim, other: Claim) -> set[str]:
     """Return the terms of `claim` that `other` lacks. A path covers its own last parts."""
-    paths = [term for term in other.content if "/" in term]
     own = claim.content.keys() - other.content.keys()
+    if "/" not in other.text:
+        return own
+    paths = [term for term in other.content if "/" in term]
     return {term for term in own if not any(path.endswith(f"/{term}") for path in paths)}
 
 
@@ -71,7 +92,8 @@ def _value(a: Claim, b: Claim) -> Clash | None:
         is_one_subject = not extra or (not all(rest) and _trails(a, b, old, new))
     if not is_one_subject:
         return None
-    return Clash(f"{a.spelled(old)} against {b.spelled(new)}", not extra)
+    is_doubtful = any(may_identify(c.words, n) for c, value in ((a, old), (b, new)) for n in value)
+    return Clash(f"{a.spelled(old)} against {b.spelled(new)}", not extra and not is_doubtful)
 
 
 def _rival_values(
@@ -90,12 +112,13 @@ def _rival_values(
 
 def _leads(claim: Claim, value: set[str]) -> bool:
     """Whether the supposed value is what the claim is about, as in "Vite is fast"."""
-    return bool(claim.subject & value)
+    names = value - _amounts(claim)
+    return bool(claim.subject & value) or any(is_acting(claim.words, term) for term in names)
 
 
 def _amounts(claim: Claim) -> set[str]:
     numbers = {word.stem for word in claim.words if word.role is Role.NUMBER}
-    return numbers - _identifiers(claim).keys()
+    return numbers - claim.identifiers.keys()
 
 
 def _measures(claim: Claim, numbers: set[str]) -> set[str]:
@@ -116,6 +139,8 @@ def _linked(claim: Claim, own: set[str], other: Claim) -> set[str]:
     is_named = all(word.role is Role.NAME or word.written[0].isupper() for word in value)
     link = words[spots[0] - 1]
     if link.role not in (Role.LINK, Role.COLON) or not frame or not is_named:
+        return set()
+    if link.role is Role.LINK and is_acting(claim.words, value[-1].stem):
         return set()
     # A project uses many things at once, but only one for a given purpose.
     if link.stem.startswith("us") and not any(w.role in CONTENT for w in words[spots[-1] + 1 :]):
@@ -160,6 +185,68 @@ def _after_subject(claim: Claim) -> Iterator[Word]:
     return (word for term, word in claim.content.items() if term not in claim.subject)
 
 
+def _figure(a: Claim, b: Claim) -> Clash | None:
+    """One measure of one thing, in sentences that are built differently."""
+    old, new = _amounts(a) - b.content.keys(), _amounts(b) - a.content.keys()
+    if len(old) != 1 or len(new) != 1 or a.denied or b.denied:
+        return None
+    (ours,), (theirs,) = old, new
+    if f"{ours}.".startswith(f"{theirs}.") or f"{theirs}.".startswith(f"{ours}."):
+        return None  # 3.12 and 3.12.4
+    own = weighty(own_terms(a, b) - old), weighty(own_terms(b, a) - new)
+    if (own[0] | own[1]) & stems(lexicon.SCOPES) or (own[0] & a.literals and own[1] & b.literals):
+        return None
+    units = _unit(a, ours) & _unit(b, theirs)
+    shared = a.content.keys() & b.content.keys()
+    topics = [weighty(_opening(claim) - old - new) for claim in (a, b)]
+    is_one_topic = any(len(topic) >= 2 and topic <= shared for topic in topics)
+    is_upgrade = (a.announces or b.announces) and "." in ours and "." in theirs
+    if not units or not (is_one_topic or (is_upgrade and units & _names(a) & _names(b))):
+        return None
+    return Clash(f"{a.spelled(old)} against {b.spelled(new)}", False)
+
+
+def _unit(claim: Claim, number: str) -> set[str]:
+    """Return what a number counts, or else what it is the number of."""
+    spot = next(n for n, word in enumerate(claim.words) if word.stem == number)
+    if claim.words[spot].written.endswith("%"):
+        return {"%"}
+    before, after = claim.words[spot - 1 : spot], claim.words[spot + 1 : spot + 2]
+    near = (*before, *after) if "." in number else (*after, *before)
+    return set([word.stem for word in near if word.role in (Role.PLAIN, Role.NAME)][:1])
+
+
+def _names(claim: Claim) -> set[str]:
+    return {term for term, word in claim.content.items() if word.written[0].isupper()}
+
+
+def _opening(claim: Claim) -> set[str]:
+    """Return the terms of the first clause."""
+    said: set[str] = set()
+    for word in claim.words:
+        if said and word.role is Role.STOP:
+            break
+        if word.role in CONTENT:
+            said.add(word.stem)
+    return said
+
+
+def _successor(a: Claim, b: Claim) -> Clash | None:
+    """One subject uses one thing, and "now uses" another."""
+    if not a.subject or a.subject != b.subject or a.denied or b.denied:
+        return None
+    if a.announces == b.announces or max(len(a.content), len(b.content)) > LONGEST:
+        return None
+    old, new = (b, a) if a.announces else (a, b)
+    if not (re.search(r"\buses? ", old.text) and re.search(r"\bnow uses? ", new.text)):
+        return None
+    ours, theirs = (weighty(_opening(claim) - claim.subject) for claim in (a, b))
+    has_purpose = any(" for " in claim.text for claim in (a, b))
+    if not (ours - b.terms and theirs - a.terms) or (has_purpose and not ours & theirs):
+        return None
+    return Clash(f"{a.spelled(ours - theirs)} against {b.spelled(theirs - ours)}", False)
+
+
 def left_behind(claim: Claim) -> set[str]:
     """Return what an announcement gives up: "Switched CI from Travis to Buildkite" gives Travis."""
     left: set[str] = set()
@@ -186,17 +273,8 @@ def _left(news: Claim, other: Claim) -> Clash | None:
     return Clash(f"one gives up {news.spelled(left)}, which the other still names", is_exact)
 
 
-def _identifiers(claim: Claim) -> dict[str, str]:
-    """Return the numbers that name a thing, each with the kind of thing: 12 in "PR 12"."""
-    pairs = zip(claim.words, claim.words[1:], strict=False)
-    numbered = stems(lexicon.NUMBERED)
-    found = {b.stem: a.stem for a, b in pairs if b.role is Role.NUMBER and a.stem in numbered}
-    return found | {term: "#" for term in claim.literals if term[0] == "#" and term[1:].isdigit()}
-
-
 def _identifiers_differ(a: Claim, b: Claim) -> bool:
-    ours, theirs = _identifiers(a), _identifiers(b)
-    return bool(ours and theirs) and ours != theirs
+    return bool(a.identifiers and b.identifiers) and a.identifiers != b.identifiers
 
 
 @cache
@@ -210,6 +288,8 @@ def has_alternatives(term: str) -> bool:
 
 def may_outdate(news: Claim, other: Claim) -> bool:
     """Whether `news`, if it is the later one, might replace `other`. Far looser than `clash`."""
+    if _identifiers_differ(news, other):
+        return False
     if news.subject and news.subject == other.subject:
         return bool(own_terms(other, news))
     if not news.announces:

@@ -39,12 +39,13 @@ NUMBERED = """
     pr issue ticket bug step phase stage part item option case level tier layer round sprint
     session task migration adr rfc line chapter section table figure milestone wave batch day week
     epic story test example pattern rule check gate attempt run row priority group plan
+    worker shard replica invoice order customer room rack
 """
 # Verbs and nouns that a rewording adds or drops without saying anything else.
 LIGHT = """
     run need require keep kept stay store live locate set get go follow write written want like
     project repo repository codebase file folder directory user default total value number host
-    exist work happen read load make made take format note update updated
+    exist work happen read load make made take format note update updated listen
 """
 SYNONYMS = (
     "before prior", "postgres postgresql", "database db", "config configuration", "docs doc "
@@ -52,6 +53,8 @@ SYNONYMS = (
     "delete remove", "second sec", "minute min", "hour hr", "app application", "env environment",
     "maximum max", "node node.js nodejs", "reply response answer", "concise short brief terse",
     "dependency deps", "kubernetes k8s", "need require", "folder directory dir",
+    "directly straight", "lint linter", "repo repository",
+    "verify confirm validate", "parameter param argument arg",
 )  # fmt: skip
 # One job is done by one member of a family at a time.
 ALTERNATIVES = (
@@ -63,7 +66,7 @@ ALTERNATIVES = (
     "monday tuesday wednesday thursday friday saturday sunday", "before after",
     "hourly daily nightly weekly monthly", "enabled disabled", "true false", "required optional",
     "public private", "light dark", "concise verbose detailed", "sync async", "rebase squash",
-    "broken fixed", "camelcase snake_case pascalcase", "single double",
+    "broken fixed", "manual automatic", "camelcase snake_case pascalcase", "single double",
     "second minute hour day week month",
 )  # fmt: skip
 # Each names one of several like things, so what holds for it need not hold for the others.
@@ -78,4 +81,26 @@ PLAIN_HEADINGS = """
     command workflow guideline lesson learned gotcha tip reference detail config environment user
     feedback decision architecture structure index instruction claude agent md readme recent update
     active progress quick basic topic learning
+"""
+# A project is on one version of each of these at a time.
+PLATFORMS = """
+    python node java ruby php go rust deno dotnet typescript react vue angular svelte next.js nuxt
+    django flask rails laravel spring postgres mysql mongodb redis vite webpack tailwind flutter
+"""
+# A number after one of these says how much, wherever it stands.
+MEASURING = """
+    port version timeout limit max min minimum least most size length width height depth threshold
+    ttl budget quota coverage top last first over only approx around keep allow wait retry set
+    need target pin cap spawn start run open
+"""
+UNITS = """
+    ms second minute hour day week month year kb mb gb tb kib mib gib byte px rem char character
+    line token percent time core thread x k 秒 分 分钟 小时 天 次 个 件 回 초 분 개
+"""
+AUXILIARIES = "is are was were has have had does did will can must should 是 为 有 は"
+# What a past form such as these reports is over, and so stays true.
+HAPPENINGS = """
+    was were did had paid sent met took ran went came got gave sold bought spent won lost wrote
+    spoke saw broke shipped released published merged failed crashed arrived happened attended
+    visited received refunded ordered finished lasted emailed signed submitted reported
 """

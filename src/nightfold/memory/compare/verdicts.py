@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from nightfold.memory.compare import lexicon
 from nightfold.memory.compare.claims import Claim
-from nightfold.memory.compare.clashes import clash, own_terms, weighty
+from nightfold.memory.compare.clashes import clash, has_alternatives, own_terms, weighty
 from nightfold.memory.compare.words import CONTENT, Role, stems
 
 SELF_CONTAINED = 4  # terms; a shorter claim takes its subject from its headings
 REWORDED = 4  # shared terms for each one that a rewording may drop
+ANCHOR = 2  # terms that a shared path or command is worth
 
 _JOINTS = frozenset({"and", ",", ";", ".", "—", "，", "。", "；"})
 
@@ -92,7 +94,18 @@ def _name_other_things(a: Claim, b: Claim) -> bool:
     if len(a.content) != len(b.content) or not weighty(ours | theirs):
         return False
     is_swapped = sum(x != y for x, y in zip(a.content, b.content, strict=True)) <= 2
-    return is_swapped and bool(ours and theirs)
+    return is_swapped and bool(ours and theirs) and not _is_one_field_reworded(a, b)
+
+
+def _is_one_field_reworded(a: Claim, b: Claim) -> bool:
+    """Whether a long statement about one subject has just one common word for another."""
+    odd = [(a.content | b.content)[term] for term in a.content.keys() ^ b.content.keys()]
+    is_common = all(
+        word.role is Role.PLAIN and word.written.islower() and not has_alternatives(word.stem)
+        for word in odd
+    )
+    is_labelled = all(":" in claim.text for claim in (a, b)) and len(a.subject & b.subject) > 1
+    return is_labelled and is_common and len(odd) == 2 and len(a.content) > 6
 
 
 def _differ_in_signs(a: Claim, b: Claim) -> bool:
@@ -117,7 +130,12 @@ def _covers(whole: Claim, part: Claim) -> bool:
         return shared * REWORDED >= len(added)
     is_other_subject = missing & part.subject and added & whole.subject
     is_other_opening = next(iter(part.content)) in missing and next(iter(whole.content)) in added
-    return len(missing) * REWORDED <= shared and not (is_other_subject or is_other_opening)
+    # A path or a command that both give vouches for the subject, so the words may stray further.
+    weight = shared + ANCHOR * bool(whole.anchors & part.anchors)
+    # One other character in Chinese or Japanese spoils two pairs.
+    lost = sum(1 if term.isascii() or len(term) > 2 else 0.5 for term in missing - whole.scope)
+    is_close = lost * REWORDED <= weight
+    return is_close and not (is_other_subject or is_other_opening)
 
 
 def _goes_on(whole: Claim, part: Claim) -> bool:
@@ -133,8 +151,8 @@ def _goes_on(whole: Claim, part: Claim) -> bool:
 
 def _swaps_roles(a: Claim, b: Claim) -> bool:
     """Whether two terms change places around a third, as in "A calls B" and "B calls A"."""
-    if (" by " in a.text) != (" by " in b.text):
-        return False  # one is in the passive
+    if _is_passive(a) != _is_passive(b):
+        return False
     place = {term: n for n, term in enumerate(_order(b, a))}
     places = [place[term] for term in _order(a, b)]
     # Moving a phrase to the front reverses two things. Only an exchange reverses three.
@@ -144,6 +162,10 @@ def _swaps_roles(a: Claim, b: Claim) -> bool:
             return True
         highest, second = (n, second) if n > highest else (highest, n)
     return False
+
+
+def _is_passive(claim: Claim) -> bool:
+    return re.search(r" by | (?:is|are) (?:\w+ed|run|kept|built) ", claim.text) is not None
 
 
 def _order(claim: Claim, other: Claim) -> list[str]:
