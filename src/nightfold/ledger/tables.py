@@ -79,6 +79,15 @@ insights = Table(
     Index("insights_by_change", "team", "updated_at"),
 )
 
+# The ids of insights that were folded into another, which whoever was given one may still use.
+aliases = Table(
+    "aliases",
+    metadata,
+    _text("id", key=True),
+    _text("insight_id"),
+    Index("aliases_by_insight", "insight_id"),
+)
+
 sightings = Table(
     "sightings",
     metadata,

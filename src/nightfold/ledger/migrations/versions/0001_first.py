@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "aliases",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("insight_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("aliases_by_insight", "aliases", ["insight_id"], unique=False)
+    op.create_table(
         "decisions",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("team", sa.Text(), nullable=False),
