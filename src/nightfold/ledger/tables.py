@@ -68,6 +68,7 @@ insights = Table(
     Column("vouched", Boolean, nullable=False),  # a person promoted it
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Column("promoted_at", Moment),
     Column("expires_at", Moment),
     Column("quiet_until", Moment),  # a cooldown or a snooze
     *(Column(name, Text) for name in ("outcome", "superseded_by", "annotation")),

@@ -25,6 +25,7 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     logs: tuple[str, ...] = ()  # besides those that any layout knows by their names
     dated_logs: bool = True  # False where a date in a name only orders the files
     read_only: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ("rollups/*",)  # Nightfold writes these whole, and tidies none
     topics: str = ""  # the folder for new topic files
     archive: str = ".archive"
     archive_suffix: str = ""  # hides archived files from an agent that reads every `*.md`
@@ -61,6 +62,9 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return (
             _matches(path, self.logs) or has_log_name(path) or (self.dated_logs and is_dated(path))
         )
+
+    def is_generated(self, path: str) -> bool:
+        return _matches(path, self.generated)
 
     def is_read_only(self, path: str) -> bool:
         return _matches(path, self.read_only)

@@ -95,6 +95,10 @@ class Snapshot:
         merged = {**self.files, **changed}
         return replace(self, files={path: s for path, s in merged.items() if s is not None})
 
+    def fingerprint(self, path: str) -> str:
+        """Names a file's bytes. A missing file is an empty one."""
+        return hashlib.sha256(self.files.get(path, b"")).hexdigest()[:16]
+
     def changed_paths(self, other: Snapshot) -> list[str]:
         paths = self.files.keys() | other.files.keys()
         return sorted(path for path in paths if self.files.get(path) != other.files.get(path))

@@ -8,7 +8,16 @@ from nightfold.audit import Difference, audit
 from nightfold.memory.entries import Entry, Kind, normalise
 from nightfold.memory.links import rebase
 from nightfold.memory.snapshot import Snapshot
-from nightfold.proposals.changes import Add, Change, Edit, Move, RetireFile, Rewrite, subjects
+from nightfold.proposals.changes import (
+    Add,
+    Change,
+    Edit,
+    Move,
+    Regenerate,
+    RetireFile,
+    Rewrite,
+    subjects,
+)
 from nightfold.proposals.draft import Draft, with_redactions
 from nightfold.proposals.standing import holds
 
@@ -37,6 +46,7 @@ class _Account:
         self._released: set[Entry] = set()  # entries that a person has let go of
         self._copied: set[Entry] = set()  # moved to a file that has them already
         edits = [edit for change in changes for edit in change.edits]
+        self._regenerated = {edit.path for edit in edits if isinstance(edit, Regenerate)}
         for edit in edits:
             if isinstance(edit, Add):
                 self._declare(edit.preamble, edit.text, *edit.headings)
@@ -49,6 +59,8 @@ class _Account:
 
     def covers(self, difference: Difference) -> bool:
         entry = difference.entry
+        if entry.path in self._regenerated:
+            return True
         if entry in self._copied and difference.kind != "unloaded":
             return True
         match difference.kind:

@@ -20,6 +20,8 @@ from nightfold.proposals.review import current
 from nightfold.proposals.standing import with_dependents
 from nightfold.proposals.state import State
 
+SHARED = "Git tracks this store, so others will read it: accept it in review, or by --only."
+
 
 def adopt(
     store: Store,
@@ -97,6 +99,7 @@ def _chosen(
             raise Refused(f"Change {rejected} was rejected.", hint=hint)
         return [change for change in wanted if change.id not in proposal.adopted], []
     wanted = proposal.open_changes if everything else proposal.approved
-    reasons = with_dependents(dict.fromkeys(proposal.rejected, ""), wanted)
+    shared = {c.id: SHARED for c in wanted if c.by_itself and c.id not in proposal.accepted}
+    reasons = with_dependents(dict.fromkeys(proposal.rejected, "") | shared, wanted)
     chosen = with_requirements([c for c in wanted if c.id not in reasons], proposal.open_changes)
     return chosen, [Skipped(c, reasons[c.id]) for c in wanted if c.id in reasons]

@@ -15,8 +15,9 @@ ChangeKind = Literal[
     "reword",
 ]  # fmt: skip
 FindingKind = Literal[
-    "overflow", "duplicate", "conflict", "dead-link", "dead-path", "stale", "secret", "unreadable"
-]
+    "overflow", "duplicate", "conflict", "dead-link", "dead-path", "stale", "secret", "unreadable",
+    "repeated",
+]  # fmt: skip
 
 
 class Citation(msgspec.Struct, frozen=True):
@@ -84,7 +85,15 @@ class Redact(msgspec.Struct, frozen=True, tag="redact"):
     secret: str
 
 
-Edit = Add | Move | Rewrite | Retire | RetireFile | Redact
+class Regenerate(msgspec.Struct, frozen=True, tag="regenerate"):
+    """Write one of the layout's generated files whole, unless it was edited since the dream."""
+
+    path: str
+    was: str  # `Snapshot.fingerprint` of the file
+    text: str
+
+
+Edit = Add | Move | Rewrite | Retire | RetireFile | Redact | Regenerate
 
 
 class Change(msgspec.Struct, frozen=True, kw_only=True):
@@ -99,6 +108,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
     citations: tuple[Citation, ...]
     edits: tuple[Edit, ...]
     requires: tuple[str, ...] = ()  # the ids of changes that are adopted with this one
+    by_itself: bool = False  # others will read it, so adopting everything leaves it out
     brings_back: bool = False  # what it writes is old text, from a record or another store
 
     @classmethod
@@ -222,5 +232,7 @@ def _identity(edit: Edit) -> list[str]:
             return names
         case RetireFile():
             return [edit.path, edit.digest]
+        case Regenerate():
+            return [edit.path, edit.text]
         case Redact():
             return [edit.path, edit.secret]

@@ -22,6 +22,7 @@ from nightfold.proposals.changes import (
     Edit,
     Move,
     Redact,
+    Regenerate,
     Retire,
     RetireFile,
     Rewrite,
@@ -83,6 +84,7 @@ class _Files:
         self._adds: list[Add] = []
         self._moved: dict[Entry, Move] = {}
         self._archived: dict[Entry, tuple[str, Entry | None]] = {}  # reason and successor
+        self._regenerated: dict[str, bytes] = {}
         self._archived_files: dict[str, str] = {}  # with the note for each
 
     def apply(self, edit: Edit, reason: str) -> None:
@@ -95,6 +97,8 @@ class _Files:
             case Retire() if entry := find(edit.entry):
                 self._archived[entry] = reason, find(edit.successor) if edit.successor else None
                 self._editor(entry.path).remove(entry)
+            case Regenerate():
+                self._regenerated[edit.path] = edit.text.encode()
             case RetireFile() if edit.path in self._snapshot.files:
                 successor = f" Successor: {edit.successor}" if edit.successor else ""
                 self._archived_files[edit.path] = self._note(reason + successor, None)
@@ -124,7 +128,7 @@ class _Files:
             whole = Editor(self._editor(path).document)
             whole.append([Passage(Kind.COMMENT, note, spaced=True)])
             files |= {path: None, self._free_archive_path(path, files): whole.render()}
-        return files
+        return files | self._regenerated
 
     def _free_archive_path(self, path: str, written: Collection[str]) -> str:
         stem, suffix = posixpath.splitext(path)

@@ -84,6 +84,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True):
             "text": change.text,
             "citations": msgspec.to_builtins(list(change.citations)),
             "requires": list(change.requires),
+            "by_itself": change.by_itself,
             "status": next((name for name, ids in verdicts.items() if change.id in ids), "open"),
         }
 

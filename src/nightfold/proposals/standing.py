@@ -13,6 +13,7 @@ from nightfold.proposals.changes import (
     Edit,
     Move,
     Redact,
+    Regenerate,
     Retire,
     RetireFile,
     Rewrite,
@@ -76,6 +77,11 @@ def _obstacles(edit: Edit, base: Snapshot, live: Snapshot) -> Iterator[str]:
             yield _edited(successor)
         case Rewrite(entry, old) if (found := live.find(entry)) and old not in found.text:
             yield _edited(entry)  # only rewrapped, but across the words to replace
+        case Regenerate(path, was, text) if live.files.get(path) != text.encode():
+            if not live.layout.is_generated(path):
+                yield f"{path} is not a generated file."
+            elif live.fingerprint(path) != was:
+                yield f"{path} was edited after the dream."
         case RetireFile(path, digest, heir) if document := live.document(path):
             if document.digest != digest:
                 yield f"{path} was edited after the dream."
@@ -87,7 +93,7 @@ def _paths(edit: Edit, live: Snapshot) -> list[str]:
     paths = {address.path for address in subjects(edit)}
     if isinstance(edit, Move):
         paths.add(edit.to)
-    if isinstance(edit, Add | Redact | RetireFile):
+    if isinstance(edit, Add | Redact | Regenerate | RetireFile):
         paths.add(edit.path)
     if isinstance(edit, Retire | RetireFile | Rewrite):
         paths.add(live.layout.archive)

@@ -63,6 +63,7 @@ def upgrade() -> None:
         sa.Column("vouched", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("promoted_at", sa.DateTime(), nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=True),
         sa.Column("quiet_until", sa.DateTime(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=True),

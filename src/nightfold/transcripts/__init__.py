@@ -1,0 +1,1 @@
+"""Transcripts in, turns out: one reader per agent."""
