@@ -183,3 +183,9 @@ def test_what_is_ticked_off_conflicts_with_its_place_among_the_plans():
 
 def test_each_numbered_case_may_carry_the_same_line():
     assert kinds(dreamed(f"## Case 1\n- {FACT}\n## Case 2\n- {FACT}\n")[0]) == []
+
+
+def test_an_upgrade_finds_the_old_release_by_the_platform_alone():
+    index = "- The shop runs Rails 6.1 behind a mail queue\n- Upgraded to Rails 7.2 at Easter\n"
+    [finding] = dreamed(index)[0].findings
+    assert finding.message.endswith("disagree: 6.1 against 7.2.")

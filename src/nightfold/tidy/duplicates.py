@@ -94,7 +94,8 @@ def _is_said_twice_in_a_list(seen: Lookalikes, pair: Pair) -> bool:
         return False
     ours, theirs = (label(entry) or entry.body.rpartition("→")[0] for entry in (one, other))
     has_two_labels = ours and theirs and ours != theirs
-    is_plain = seen.is_note(one) and not has_two_labels and seen.overlap(pair)[1] >= 0.3
+    is_close = seen.overlap(pair)[1] >= 0.3 or _share_an_anchor(seen, pair)
+    is_plain = seen.is_note(one) and not has_two_labels and is_close
     return (verdict.sure or is_plain) and not (seen.is_history(one) or seen.is_history(other))
 
 
@@ -105,14 +106,19 @@ def _is_telling(seen: Lookalikes, pair: Pair) -> bool:
     if any(is_pointer(e) or seen.is_weighed(e) for e in (one, other)):
         return False
     is_field = any(label(e) and seen.labels[label(e)] >= FORM_FIELD for e in (one, other))
-    is_anchored = seen.claims[one].anchors & seen.claims[other].anchors
-    if is_field and (one.path == other.path or (shared < 5 and not is_anchored)):
+    if is_field and (one.path == other.path or (shared < 5 and not _share_an_anchor(seen, pair))):
         return False
     if seen.is_note(one) and seen.is_note(other):
         return share >= 0.4
     if one.path == other.path:
-        return shared >= 6 and share >= 0.8
+        # An overview and its details differ in form, and repeat each other by design.
+        ours, theirs = ((e.kind, len(seen.claims[e].parts) > 1) for e in (one, other))
+        return ours == theirs and shared >= 6 and share >= 0.8
     return share >= 0.5
+
+
+def _share_an_anchor(seen: Lookalikes, pair: Pair) -> bool:
+    return bool(seen.claims[pair.one].anchors & seen.claims[pair.other].anchors)
 
 
 def _is_citation(entry: Entry) -> bool:

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
 from nightfold.memory.compare import Claim, Relation, Verdict, candidates, compare
-from nightfold.memory.compare.progress import renaming, still_uses
+from nightfold.memory.compare.progress import renaming, still_uses, upgraded
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.snapshot import Snapshot
@@ -20,7 +20,7 @@ from nightfold.tidy.roles import is_template
 LONGEST = 700  # characters; a longer entry is an essay, and is only matched word for word
 LARGE = 4000  # entries; in a larger store, the cheap signs decide what is compared
 SHORTEST_IN_LARGE = 50  # characters, outside the index
-MOST_RENAMINGS = 20  # each needs a search of all claims
+MOST_NEWS = 20  # renamings and upgrades: each needs a search of all claims
 MOST_COMPARED = 1200  # pairs; the likeliest come first
 MOST_ODD = 3  # terms of the shorter claim that the longer lacks, however few they share
 NOTE = 20  # entries in a short file
@@ -67,7 +67,7 @@ class Lookalikes:
             and self._could_matter(a.entry, b.entry)
         ]
         found.sort(key=self._promise, reverse=True)
-        chosen = {frozenset(two): two for two in (*self._renamed(), *found[:MOST_COMPARED])}
+        chosen = {frozenset(two): two for two in (*self._overtaken(), *found[:MOST_COMPARED])}
         judged = (Pair(a, b, compare(self.claims[a], self.claims[b])) for a, b in chosen.values())
         return [pair for pair in judged if pair.verdict.relation is not Relation.DIFFERENT]
 
@@ -137,12 +137,19 @@ class Lookalikes:
         least = 0.7 if one.path == other.path else 0.5
         return is_nested or len(ours & theirs) >= least * max(len(ours), len(theirs))
 
-    def _renamed(self) -> Iterator[tuple[Entry, Entry]]:
-        """Pair each renaming with the uses of the old name, which need share nothing else."""
-        news = [(e, names) for e, claim in self.claims.items() if (names := renaming(claim))]
-        for entry, names in news[:MOST_RENAMINGS]:
-            uses = (e for e, claim in self.claims.items() if still_uses(claim, *names))
-            yield from ((entry, use) for use in uses if use.path not in self.logs)
+    def _overtaken(self) -> Iterator[tuple[Entry, Entry]]:
+        """Pair each renaming or upgrade with what names its subject, and may share nothing else."""
+        news = [e for e, claim in self.claims.items() if renaming(claim) or upgraded(claim)]
+        for entry in news[:MOST_NEWS]:
+            names, platforms = renaming(self.claims[entry]), upgraded(self.claims[entry])
+            uses = (
+                other
+                for other, claim in self.claims.items()
+                if (still_uses(claim, *names) if names else platforms & claim.terms)
+                and other is not entry
+                and other.path not in self.logs
+            )
+            yield from ((entry, use) for use in islice(uses, MOST_NEWS))
 
     def _promise(self, pair: tuple[Entry, Entry]) -> tuple[bool, float]:
         ours, theirs = (self.claims[entry].terms for entry in pair)
@@ -173,7 +180,7 @@ class Lookalikes:
 def _are_close(a: Claim, b: Claim) -> bool:
     shorter, longer = sorted((len(a.terms), len(b.terms)))
     shared = len(a.terms & b.terms)
-    if longer <= 8 or shared == shorter >= 4:
+    if longer <= 8 or (shared == shorter and (shared >= 4 or bool(a.anchors & b.anchors))):
         return True
     if shorter - shared > MOST_ODD and shared < 0.75 * shorter:
         return False

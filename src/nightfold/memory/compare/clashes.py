@@ -194,30 +194,27 @@ def _figure(a: Claim, b: Claim) -> Clash | None:
     if f"{ours}.".startswith(f"{theirs}.") or f"{theirs}.".startswith(f"{ours}."):
         return None  # 3.12 and 3.12.4
     own = weighty(own_terms(a, b) - old), weighty(own_terms(b, a) - new)
-    if (own[0] | own[1]) & stems(lexicon.SCOPES) or (own[0] & a.literals and own[1] & b.literals):
+    places = stems(lexicon.SCOPES) - stems("before after")
+    if (own[0] | own[1]) & places or (own[0] & a.literals and own[1] & b.literals):
         return None
     units = _unit(a, ours) & _unit(b, theirs)
     shared = a.content.keys() & b.content.keys()
     topics = [weighty(_opening(claim) - old - new) for claim in (a, b)]
-    is_one_topic = any(len(topic) >= 2 and topic <= shared for topic in topics)
-    is_upgrade = (a.announces or b.announces) and "." in ours and "." in theirs
-    if not units or not (is_one_topic or (is_upgrade and units & _names(a) & _names(b))):
+    is_release = bool(units & stems(lexicon.PLATFORMS))
+    is_one_topic = any(topic <= shared and (len(topic) > 1 or is_release) for topic in topics)
+    if not units or not (is_one_topic or (is_release and (a.announces or b.announces))):
         return None
     return Clash(f"{a.spelled(old)} against {b.spelled(new)}", False)
 
 
 def _unit(claim: Claim, number: str) -> set[str]:
     """Return what a number counts, or else what it is the number of."""
-    spot = next(n for n, word in enumerate(claim.words) if word.stem == number)
+    spot = max(n for n, word in enumerate(claim.words) if word.stem == number)
     if claim.words[spot].written.endswith("%"):
         return {"%"}
     before, after = claim.words[spot - 1 : spot], claim.words[spot + 1 : spot + 2]
     near = (*before, *after) if "." in number else (*after, *before)
     return set([word.stem for word in near if word.role in (Role.PLAIN, Role.NAME)][:1])
-
-
-def _names(claim: Claim) -> set[str]:
-    return {term for term, word in claim.content.items() if word.written[0].isupper()}
 
 
 def _opening(claim: Claim) -> set[str]:

@@ -52,6 +52,12 @@ def renaming(claim: Claim) -> tuple[str, str] | None:
     return None
 
 
+def upgraded(claim: Claim) -> frozenset[str]:
+    """Return the platforms that the claim reports an upgrade or a downgrade of."""
+    is_news = "graded " in claim.text or "umped " in claim.text
+    return claim.terms & stems(lexicon.PLATFORMS) if is_news else frozenset()
+
+
 def still_uses(claim: Claim, old: str, new: str) -> bool:
     if f"`{old}" not in claim.text or _mentions(claim, new):
         return False
