@@ -151,7 +151,8 @@ def _promoted(
         return
     text, adds = remembered(snapshot, lesson.title, lesson.id, lesson.created_at)
     nights = counted(len({seen.night for seen in lesson.sightings}), "night")
-    reason = f"Learned: “{lesson.title}” ({'you promoted it' if lesson.vouched else f'seen on {nights}'})."
+    grounds = "promoted by you" if lesson.vouched else f"seen on {nights}"
+    reason = f"Learned, since it was {grounds}: “{lesson.title}”"
     if against:
         reason += f" It replaces “{against[0].body}”."
     retirements = [Retire(snapshot.address(entry)) for entry in against]

@@ -77,17 +77,17 @@ class _Mention(NamedTuple):
 
 def dates_in(text: str) -> list[date]:
     """Return the dates that `text` leaves no doubt about, in order. A month is its first day."""
-    return [mention.day for mention in _mentions(text) if mention.day]
+    return [mention.day for mention in mentions_in(text) if mention.day]
 
 
 def has_date(text: str) -> bool:
     """Unlike `dates_in`, this also counts `4 May` and `03/04/2026`."""
-    return bool(_mentions(text))
+    return bool(mentions_in(text))
 
 
 def opens_with_date(text: str) -> bool:
     """Whether a date is the first thing said, as on the lines of a log."""
-    mentions = _mentions(text)
+    mentions = mentions_in(text)
     return bool(mentions) and _is_opening(text[: mentions[0].start])
 
 
@@ -104,7 +104,7 @@ def without_dates(text: str) -> str:
 
 
 def replace_dates(text: str, mark: str) -> str:
-    mentions = _mentions(text)
+    mentions = mentions_in(text)
     starts = [0, *(mention.end for mention in mentions)]
     ends = [*(mention.start for mention in mentions), len(text)]
     return mark.join(text[start:end] for start, end in zip(starts, ends, strict=True))
@@ -120,7 +120,7 @@ def stated_date(entry: Entry) -> date | None:
         is_label = block.kind in (Kind.HEADING, Kind.LEAD)
         days = [
             mention.day
-            for mention in _mentions(text)
+            for mention in mentions_in(text)
             if mention.day
             and not _is_ahead(text, mention)
             and (is_label or _is_stamp(text, mention))
@@ -158,7 +158,7 @@ def _before(text: str, position: int) -> str:
 
 
 @lru_cache(maxsize=4096)  # a heading is asked about once for each entry under it
-def _mentions(text: str) -> tuple[_Mention, ...]:
+def mentions_in(text: str) -> tuple[_Mention, ...]:
     if not re.search(r"\d", text):
         return ()
     found: list[_Mention] = []

@@ -77,6 +77,12 @@ def _obstacles(edit: Edit, base: Snapshot, live: Snapshot) -> Iterator[str]:
             yield _edited(successor)
         case Rewrite(entry, old) if (found := live.find(entry)) and old not in found.text:
             yield _edited(entry)  # only rewrapped, but across the words to replace
+        case Regenerate() | RetireFile():
+            yield from _file_obstacles(edit, live)
+
+
+def _file_obstacles(edit: Regenerate | RetireFile, live: Snapshot) -> Iterator[str]:
+    match edit:
         case Regenerate(path, was, text) if live.files.get(path) != text.encode():
             if not live.layout.is_generated(path):
                 yield f"{path} is not a generated file."

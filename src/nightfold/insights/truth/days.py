@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import date, timedelta
 
-from nightfold.memory.dates import _mentions, dates_in
+from nightfold.memory.dates import dates_in, mentions_in
 from nightfold.memory.relative_dates import phrases_in
 
 JUST_PAST = timedelta(days=14)  # a yearless date is the next such day, unless it is this recent
@@ -24,7 +24,7 @@ def days_in(text: str, today: date) -> list[date]:
     text = re.sub(_ANNOUNCED, lambda match: match[0].upper(), text)
     days: list[date] = []
     reached = 0
-    for start, reached_now, stated in _mentions(text):
+    for start, reached_now, stated in mentions_in(text):
         written = text[start:reached_now]
         is_month = re.fullmatch(_MONTH_ALONE, written)
         if not is_month and (day := stated or _next(written, today)):
