@@ -34,6 +34,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Now and then": {
         "reviewing": ("reject", "reconsider"),
         "entries": ("forget",),
+        "signals": ("signal",),
         "guarding": ("snapshot", "restore", "fold"),
         "notes": ("note",),
         "demo": ("demo",),

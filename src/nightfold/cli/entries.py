@@ -58,11 +58,14 @@ def forget(place: str, store: Path | None, yes: bool) -> None:
 
     It goes from the store, the archive and Nightfold's records, and is not learned again.
     """
+    from nightfold.insights.erasing import erase
+    from nightfold.ledger import open_ledger
+
     memory, entry = _locate(place, store)
     if sys.stdin.isatty() and not yes:
         say(entry.body)
         click.confirm("Erase this for good?", abort=True)
-    paths = forgetting.forget(memory, entry)
+    paths = forgetting.forget(memory, entry, elsewhere=lambda texts: erase(open_ledger(), texts))
     say(f"Erased from {', '.join(paths)} and from Nightfold's records.")
     say("Git history, backups and your agent's transcripts may still hold it.")
 

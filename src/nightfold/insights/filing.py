@@ -8,19 +8,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, delete, update
+from sqlalchemy import Connection, bindparam, delete, select, text, update
 
 from nightfold.insights import matching
-from nightfold.insights.insight import OPEN, Decision, Insight, Status, amend, of_team
+from nightfold.insights.insight import OPEN, WITHDRAWN, Decision, Insight, Status, amend, of_team
 from nightfold.insights.matching import Wording
 from nightfold.insights.signals import DREAMING, Provenance, Signal
-from nightfold.ledger import Ledger, fields_of, tables, upsert
+from nightfold.ledger import Ledger, fields_of, tables
 from nightfold.memory.entries import fingerprint
+
+_TAKEN = (
+    select(tables.insights.c.id)
+    .where(tables.insights.c.id == bindparam("id"))
+    .union_all(select(tables.aliases.c.id).where(tables.aliases.c.id == bindparam("id")))
+)
+_PRODUCER = text(
+    "INSERT INTO producers (team, source) VALUES (:team, :source) ON CONFLICT DO NOTHING"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,69 +44,136 @@ def file(connection: Connection, ledger: Ledger, arrival: Arrival) -> Decision:
     signal, decision = arrival.signal, arrival.decision
     space, wording = signal.space(ledger.team), Wording.of(signal)
     is_own = signal.source == DREAMING
-    # An identical wording is found by its key, even where it has no terms to be looked up by.
-    key = fingerprint(space, signal.kind, str(is_own), wording.title, wording.body)[:12]
-    known = _known(
-        connection, ledger, [key, *matching.repeated(connection, space, wording)], signal
-    )
+    key = wording.key(space, signal.kind, str(is_own))
+    is_taken = _is_taken(connection, key)
+    known = _known(connection, ledger, arrival, [key] * is_taken)
     if not known and decision.classification == "already_true":
         return decision
     if known:
-        insight = _joined(connection, space, known)
-        changes = _changes(insight, arrival) if not is_own else {}
-        amend(connection, [insight.id], decision.decided_at, **changes)
-        decision = _as_repeat(decision, insight, changes.get("status", insight.status))
+        insight = joined(connection, space, known)
+        may_change = not is_own or is_unreviewed(insight)
+        if changes := _changes(insight, arrival) if may_change else {}:
+            amend(connection, [insight.id], decision.decided_at, **changes)
+        insight_id, status = insight.id, changes.get("status", insight.status)
+        decision = _as_repeat(decision, insight, status)
     else:
-        _create(connection, ledger, key, arrival)
-        decision = replace(decision, insight_id=key)
-    if not (is_own and known):
-        _sight(connection, decision, arrival, counts=not is_own)
-        matching.index(connection, space, decision.insight_id or key, wording.terms)
-        producer = upsert(connection, tables.producers).on_conflict_do_nothing()
-        connection.execute(producer, {"team": ledger.team, "source": signal.source})
+        # Different statements can have one essence: "Ana owes Ben" and "Ben owes Ana".
+        insight_id = fingerprint(key, decision.id)[:12] if is_taken else key
+        _create(connection, ledger, insight_id, arrival)
+        decision, status = replace(decision, insight_id=insight_id), decision.status
+    _sight(connection, decision, arrival, counts=not is_own)
+    shelf = matching.attic(space) if status in WITHDRAWN else space
+    matching.index(connection, shelf, insight_id, wording.terms)
+    connection.execute(_PRODUCER, {"team": ledger.team, "source": signal.source})
     return decision
 
 
-def _known(connection: Connection, ledger: Ledger, ids: list[str], signal: Signal) -> list[Insight]:
-    """Until a person promotes one, Nightfold's own observations meet only each other."""
+def is_unreviewed(insight: Insight) -> bool:
+    """Whether it is an observation of Nightfold's own that no person has ruled on."""
+    return insight.source == DREAMING and not insight.vouched and insight.outcome is None
+
+
+def found(connection: Connection, ledger: Ledger, ids: Sequence[str], kind: str) -> list[Insight]:
+    """Return those of `ids` that are of a kind, the oldest first and without their sightings."""
+    if not ids:
+        return []
     column = tables.insights.c
-    query = of_team(ledger).where(column.id.in_(ids), column.kind == signal.kind)
-    rows = connection.execute(query.order_by(column.created_at, column.id)).mappings()
-    found = [msgspec.convert(fields_of(row), Insight) for row in rows]
-    is_own = signal.source == DREAMING
-    return [x for x in found if x.id == ids[0] or is_own == (x.source == DREAMING) or x.vouched]
+    rows = connection.execute(of_team(ledger).where(column.id.in_(ids))).mappings()
+    insights = (msgspec.convert(fields_of(row), Insight) for row in rows)
+    return sorted((x for x in insights if x.kind == kind), key=lambda x: (x.created_at, x.id))
 
 
-def _joined(connection: Connection, space: str, known: Sequence[Insight]) -> Insight:
+def _is_taken(connection: Connection, key: str) -> bool:
+    return connection.scalar(_TAKEN, {"id": key}) is not None
+
+
+def _known(
+    connection: Connection, ledger: Ledger, arrival: Arrival, keyed: list[str]
+) -> list[Insight]:
+    """Return the insights that a signal repeats: those that stand, or else a withdrawn one."""
+    signal, replaced = arrival.signal, arrival.provenance.supersedes
+    space, wording = signal.space(ledger.team), Wording.of(signal)
+
+    def met(ids: list[str]) -> list[Insight]:
+        insights = found(connection, ledger, ids, signal.kind)
+        return [x for x in insights if x.id != replaced and _may_meet(signal, x)]
+
+    known = met(matching.repeated(connection, space, wording, *keyed))
+    if (standing := [x for x in known if x.status not in WITHDRAWN]) or replaced:
+        return standing
+    return (known or met(matching.repeated(connection, matching.attic(space), wording)))[:1]
+
+
+def _may_meet(signal: Signal, insight: Insight) -> bool:
+    """Nightfold's own observations meet only each other, and what a person has ruled on."""
+    if insight.vouched or insight.outcome == "dismissed" or insight.status in WITHDRAWN:
+        return True
+    return (signal.source == DREAMING) == is_unreviewed(insight)
+
+
+def joined(connection: Connection, space: str, known: Sequence[Insight]) -> Insight:
     """Fold the insights into the one that has got furthest, so that no outcome is lost."""
-    kept = max(known, key=lambda insight: (insight.outcome is not None, insight.status not in OPEN))
-    for other in (insight for insight in known if insight is not kept):
-        matching.index(connection, space, kept.id, matching.unindex(connection, space, other.id))
-        for table in (tables.sightings, tables.decisions, tables.outcomes):
-            connection.execute(
-                update(table).where(table.c.insight_id == other.id).values(insight_id=kept.id)
-            )
-        connection.execute(delete(tables.insights).where(tables.insights.c.id == other.id))
-        changes = _absorbed(kept, other.signal, other.score)
-        amend(connection, [kept.id], kept.updated_at, **changes)
-        kept = msgspec.convert({**msgspec.to_builtins(kept), **changes}, Insight)
+    kept, *others = sorted(known, key=_progress, reverse=True)
+    for other in others:
+        if matching.agree(*(matching.wordings_of(connection, x.id) for x in (kept, other))):
+            kept = _folded(connection, space, kept, other)
     return kept
 
 
+def _progress(insight: Insight) -> tuple[bool, ...]:
+    return (
+        insight.outcome == "dismissed",
+        insight.status == "promoted",
+        insight.outcome is not None,
+        insight.status not in OPEN,
+        insight.status == "surfaced",
+        insight.status == "reconciled",
+    )
+
+
+def _folded(connection: Connection, space: str, kept: Insight, other: Insight) -> Insight:
+    matching.index(connection, space, kept.id, matching.unindex(connection, other.id))
+    for table in (tables.sightings, tables.decisions, tables.outcomes, tables.aliases):
+        moving = update(table).where(table.c.insight_id == other.id)
+        connection.execute(moving.values(insight_id=kept.id))
+    connection.execute(delete(tables.insights).where(tables.insights.c.id == other.id))
+    connection.execute(tables.aliases.insert(), {"id": other.id, "insight_id": kept.id})
+    changes = {
+        **_absorbed(kept, other.signal, other.score, other.expires_at),
+        "falsifier": max(kept.falsifier, other.falsifier),
+        "topic": max(kept.topic, other.topic),
+        "vouched": kept.vouched or other.vouched,
+        "annotation": kept.annotation or other.annotation,
+    }
+    amend(connection, [kept.id], max(kept.updated_at, other.updated_at), **changes)
+    return msgspec.convert({**msgspec.to_builtins(kept), **changes}, Insight)
+
+
 def _changes(insight: Insight, arrival: Arrival) -> dict[str, Any]:
-    signal, status = arrival.signal, arrival.decision.status
-    changes = _absorbed(insight, signal, signal.raw_context.score)
-    is_settled = arrival.decision.classification == "already_true"
-    if insight.status in OPEN and (is_settled or insight.status == "candidate"):
-        changes |= {"status": status, "classification": arrival.decision.classification}
+    signal, decision = arrival.signal, arrival.decision
+    if insight.status in WITHDRAWN:
+        return {}
+    changes = _absorbed(insight, signal, signal.raw_context.score, signal.raw_context.expires_at)
+    is_settled = insight.status in OPEN and decision.classification == "already_true"
+    if is_settled or insight.status == "candidate" or _is_open_again(insight, arrival):
+        changes |= {"status": decision.status, "classification": decision.classification}
     return changes
 
 
-def _absorbed(insight: Insight, signal: Signal, score: float) -> dict[str, Any]:
-    expiries = [insight.expires_at, signal.raw_context.expires_at]
+def _is_open_again(insight: Insight, arrival: Arrival) -> bool:
+    """Whether the sources, asked the same again, no longer settle it: a booking was cancelled."""
+    earlier, later = insight.signal, arrival.signal
+    was_settled = insight.classification == "already_true" and insight.outcome is None
+    is_same_question = (earlier.claims, earlier.extra) == (later.claims, later.extra)
+    return was_settled and is_same_question and arrival.decision.status == "reconciled"
+
+
+def _absorbed(
+    insight: Insight, signal: Signal, score: float, expiry: datetime | None
+) -> dict[str, Any]:
     changes = {
         "score": max(insight.score, score),
-        "expires_at": max(filter(None, expiries), default=None),
+        "expires_at": max(filter(None, (insight.expires_at, expiry)), default=None),
         "falsifier": max(insight.falsifier, signal.falsifier),
         "topic": max(insight.topic, signal.topic),
     }
@@ -127,9 +203,11 @@ def _words(signal: Signal) -> dict[str, Any]:
 
 def _as_repeat(decision: Decision, insight: Insight, status: Status) -> Decision:
     context = (*decision.context, f"search: it repeats insight {insight.id}")
-    if decision.classification in ("already_true", "needs_review"):
+    if decision.classification == "already_true" or status == "needs_review":
         return replace(decision, insight_id=insight.id, context=context)
     reason = f"It repeats an insight that is {insight.outcome or status}, and adds a sighting."
+    if decision.source == DREAMING:
+        reason = "It repeats an insight that a person has ruled on, and counts for nothing."
     return replace(decision, insight_id=insight.id, status=status, reason=reason, context=context)
 
 

@@ -11,7 +11,7 @@ import msgspec
 from sqlalchemy import Connection, Select, select, update
 
 from nightfold.errors import BadInput
-from nightfold.insights.signals import InsightKind, Scope, Signal
+from nightfold.insights.signals import ANYONE, InsightKind, Scope, Signal
 from nightfold.ledger import Ledger, fields_of, tables
 
 Status = Literal[
@@ -55,6 +55,7 @@ class Insight(msgspec.Struct, frozen=True, kw_only=True):
     vouched: bool
     created_at: datetime
     updated_at: datetime
+    promoted_at: datetime | None
     expires_at: datetime | None
     quiet_until: datetime | None
     outcome: str | None
@@ -101,7 +102,11 @@ def load(connection: Connection, query: Select[Any]) -> list[Insight]:
 
 
 def one(connection: Connection, ledger: Ledger, insight_id: str) -> Insight:
-    for insight in load(connection, of_team(ledger).where(tables.insights.c.id == insight_id)):
+    """Return an insight by its id, or by that of one that was folded into it."""
+    alias = tables.aliases.c
+    wanted = insight_id.strip() if insight_id.isprintable() else ""
+    wanted = connection.scalar(select(alias.insight_id).where(alias.id == wanted)) or wanted
+    for insight in load(connection, of_team(ledger).where(tables.insights.c.id == wanted)):
         return insight
     raise BadInput(
         f"There is no insight {insight_id}.", hint="`nightfold insights list` has the ids."
@@ -111,3 +116,16 @@ def one(connection: Connection, ledger: Ledger, insight_id: str) -> Insight:
 def amend(connection: Connection, ids: Sequence[str], now: datetime, **values: object) -> None:
     changing = update(tables.insights).where(tables.insights.c.id.in_(ids))
     connection.execute(changing.values(updated_at=now, **values))
+
+
+def listed(
+    ledger: Ledger, *, statuses: Sequence[str] = (), owner: str | None = None, limit: int | None
+) -> list[Insight]:
+    """Return insights, the newest first. An owner's include those that are for anyone."""
+    column, query = tables.insights.c, of_team(ledger)
+    if statuses:
+        query = query.where(column.status.in_(statuses))
+    if owner is not None:
+        query = query.where(column.owner.in_((owner.strip().casefold(), *ANYONE)))
+    with ledger.reading() as connection:
+        return load(connection, query.order_by(column.created_at.desc(), column.id).limit(limit))

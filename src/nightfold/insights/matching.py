@@ -1,23 +1,50 @@
-"""Which known insights a signal repeats. Rare terms find candidates; `compare` decides."""
+"""Which known insights a signal repeats. Rare terms find candidates, and `repeats` decides."""
 
 from __future__ import annotations
 
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Iterable
+from itertools import islice
 
 import msgspec
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, text, update
 
+from nightfold.insights import phrasebook
+from nightfold.insights.gist import SHARED_PER_EXTRA, Gist, gist, say_the_same
 from nightfold.insights.signals import Signal
-from nightfold.ledger import tables, upsert
-from nightfold.memory.compare import Claim, Relation, compare
-from nightfold.memory.dates import dates_in
+from nightfold.ledger import tables
+from nightfold.memory.compare import Relation, compare
+from nightfold.memory.compare.words import stems
+from nightfold.memory.entries import fingerprint
 
 RAREST = 6  # terms that are looked up
 POSTINGS = 100  # for each of them
 CANDIDATES = 12
-WORDINGS = 20  # of one insight
+WORDINGS = 50  # of one insight
 INDEXED = 200  # terms of one signal
+LONGEST_TERM = 60  # characters
+
+_posting, _count, _seen = tables.postings.c, tables.terms.c, tables.sightings.c
+# These run for every signal, and building a query costs more than running it.
+_COUNTS = select(_count.insights, _count.term).where(
+    _count.space == bindparam("space"), _count.term.in_(bindparam("terms", expanding=True))
+)
+_HOLDERS = (
+    select(_posting.insight_id)
+    .where(_posting.space == bindparam("space"), _posting.term == bindparam("term"))
+    .limit(POSTINGS)
+)
+_TERMS = select(_posting.term).where(_posting.insight_id == bindparam("id"))
+_COUNTING = text(
+    "INSERT INTO terms (space, term, insights) VALUES (:space, :term, 1)"
+    " ON CONFLICT (space, term) DO UPDATE SET insights = terms.insights + 1"
+)
+_WORDINGS = (
+    select(_seen.wording)
+    .where(_seen.insight_id == bindparam("id"))
+    .order_by(_seen.at)
+    .limit(WORDINGS)
+)
 
 
 class Wording(msgspec.Struct, frozen=True):
@@ -32,76 +59,139 @@ class Wording(msgspec.Struct, frozen=True):
 
     @property
     def terms(self) -> list[str]:
-        title, body = sorted(_claim(self.title).terms), sorted(_claim(self.body).terms)
-        return list(dict.fromkeys(term[:60] for term in (*title, *body)))[:INDEXED]
+        """What it is indexed by: its gist for matching, and its `Claim.terms` for a search."""
+        parts = map(gist, (self.title, self.body))
+        return _clipped(term for part in parts for term in sorted(part.terms | part.claim.terms))
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether its title, like "Reminder" or "Invoice due", leaves the subject to the body."""
+        return len(_subject(gist(self.title))) < 2
+
+    @property
+    def essence(self) -> frozenset[str]:
+        """The terms that most rewordings of it have too."""
+        title, body = gist(self.title), gist(self.body)
+        return title.terms | (_subject(body) if self.is_vague else body.literals)
+
+    def key(self, *context: str) -> str:
+        """Return an id that is the same for every wording with this essence."""
+        denied = sorted(" ".join(terms[:1]) for terms in gist(self.title).denials)
+        return fingerprint(*context, *(sorted(self.essence) or [self.title]), "not", *denied)[:12]
 
 
 def repeats(one: Wording, other: Wording) -> bool:
     """Whether both say the same thing. This does not depend on which came first."""
     if one == other:
         return True
-    if compare(_claim(one.title), _claim(other.title)).relation is not Relation.SAME:
-        return False
-    ours, theirs = ({*dates_in(w.title), *dates_in(w.body)} for w in (one, other))
-    if ours - theirs and theirs - ours:
-        return False
-    a, b = _claim(one.body), _claim(other.body)
-    differ = a.literals - b.literals and b.literals - a.literals
-    return not differ and compare(a, b).relation is not Relation.CONFLICT
+    if say_the_same(gist(one.title), gist(other.title)):
+        is_vague = one.is_vague or other.is_vague
+        if is_vague and (_subject(gist(one.body)) or _subject(gist(other.body))):
+            return say_the_same(gist(one.body or one.title), gist(other.body or other.title))
+        return not _rival(one, other)
+    return _sums_up(one, other) or _sums_up(other, one)
 
 
-def repeated(connection: Connection, space: str, wording: Wording) -> list[str]:
-    """Return the ids of the space's insights that `wording` repeats."""
-    seen = tables.sightings.c
-    wordings = select(seen.wording).where(seen.insight_id == bindparam("id")).limit(WORDINGS)
-    return [
-        candidate
-        for candidate in _candidates(connection, space, wording)
-        if any(
-            repeats(wording, msgspec.convert(known, Wording))
-            for known in connection.scalars(wordings.order_by(seen.at), {"id": candidate}).all()
-        )
-    ]
+def _sums_up(one: Wording, other: Wording) -> bool:
+    """Whether one says in its title what the other says in its body, and neither says more."""
+    said = gist(one.title).terms
+    has_no_more = _subject(gist(other.title)) | _subject(gist(one.body)) <= said
+    return bool(other.body) and has_no_more and say_the_same(gist(one.title), gist(other.body))
+
+
+def _rival(one: Wording, other: Wording) -> bool:
+    """Whether their bodies show that they are about different things, or disagree."""
+    a, b = gist(one.body), gist(other.body)
+    if not (a.terms and b.terms) or say_the_same(a, b):
+        return False
+    titles = gist(one.title).terms | gist(other.title).terms
+    ours, theirs = _subject(a) - b.terms - titles, _subject(b) - a.terms - titles
+    shared = _subject(a) & _subject(b)
+    # One template with another word in it, or the same words in another sense.
+    is_template = len(ours) == len(theirs) == 1 and len(shared - titles) > 1
+    is_turned = not (ours or theirs) and len(shared) > 2 and a.terms == b.terms
+    return bool(
+        (ours & a.literals and theirs & b.literals)
+        or (ours & a.names and theirs & b.names)
+        or (a.years and b.years and a.years != b.years)
+        or is_template
+        or is_turned
+        or compare(a.claim, b.claim).relation is Relation.CONFLICT
+    )
+
+
+def _subject(one: Gist) -> frozenset[str]:
+    return one.terms - stems(phrasebook.INCIDENTAL)
+
+
+def _clipped(terms: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(term[:LONGEST_TERM] for term in terms))[:INDEXED]
+
+
+def wordings_of(connection: Connection, insight_id: str) -> list[Wording]:
+    known = connection.scalars(_WORDINGS, {"id": insight_id}).all()
+    return list(dict.fromkeys(msgspec.convert(known, list[Wording])))
+
+
+def agree(ours: Iterable[Wording], theirs: Iterable[Wording]) -> bool:
+    """Whether two sets of wordings may be one insight: a vague one must not bridge two others."""
+    others = list(theirs)
+    return not any(_rival(one, other) for one in ours for other in others)
+
+
+def repeated(connection: Connection, space: str, wording: Wording, *also: str) -> list[str]:
+    """Return the ids that `wording` repeats, of those in the space's index and those in `also`."""
+    found = []
+    for candidate in dict.fromkeys((*also, *_candidates(connection, space, wording))):
+        known = wordings_of(connection, candidate)
+        if wording in known or (
+            any(repeats(wording, one) for one in known) and agree([wording], known)
+        ):
+            found.append(candidate)
+    return found
+
+
+def attic(space: str) -> str:
+    """Where a space's withdrawn insights are indexed: no search looks there, but the door does."""
+    return fingerprint(space, "withdrawn")
 
 
 def index(connection: Connection, space: str, insight_id: str, terms: list[str]) -> None:
-    posting, count = tables.postings.c, tables.terms.c
-    known = set(connection.scalars(select(posting.term).where(posting.insight_id == insight_id)))
+    known = set(connection.scalars(_TERMS, {"id": insight_id}))
     if new := [{"space": space, "term": term} for term in terms if term not in known]:
-        connection.execute(tables.postings.insert().values(insight_id=insight_id), new)
-        counting = upsert(connection, tables.terms).values(insights=1)
-        more = {"insights": count.insights + 1}
-        connection.execute(
-            counting.on_conflict_do_update(index_elements=["space", "term"], set_=more), new
-        )
+        connection.execute(tables.postings.insert(), [{**n, "insight_id": insight_id} for n in new])
+        connection.execute(_COUNTING, new)
 
 
-def unindex(connection: Connection, space: str, insight_id: str) -> list[str]:
+def unindex(connection: Connection, insight_id: str) -> list[str]:
     """Take an insight out of the index, and return the terms that it had there."""
-    posting, count = tables.postings.c, tables.terms.c
-    removal = delete(tables.postings).where(posting.insight_id == insight_id)
-    terms = list(connection.scalars(removal.returning(posting.term)))
-    ours = (count.space == space) & count.term.in_(terms)
-    connection.execute(update(tables.terms).where(ours).values(insights=count.insights - 1))
-    connection.execute(delete(tables.terms).where(ours, count.insights <= 0))
+    removal = delete(tables.postings).where(_posting.insight_id == insight_id)
+    if not (rows := connection.execute(removal.returning(_posting.space, _posting.term)).all()):
+        return []
+    terms = [row.term for row in rows]
+    ours = (_count.space == rows[0].space) & _count.term.in_(terms)
+    connection.execute(update(tables.terms).where(ours).values(insights=_count.insights - 1))
+    connection.execute(delete(tables.terms).where(ours, _count.insights <= 0))
     return terms
 
 
 def _candidates(connection: Connection, space: str, wording: Wording) -> list[str]:
-    posting, count = tables.postings.c, tables.terms.c
-    terms = Wording(wording.title).terms or wording.terms
-    known = select(count.term, count.insights).where(count.space == space, count.term.in_(terms))
-    rarest = connection.execute(known.order_by(count.insights, count.term).limit(RAREST)).all()
-    holders = select(posting.insight_id).where(
-        posting.space == space, posting.term == bindparam("t")
-    )
+    terms = _clipped(sorted(wording.essence))
+    counts = connection.execute(_COUNTS, {"space": space, "terms": terms}).all()
+    # A repeat has every name and figure of the title, and all but a few of its other terms.
+    title = gist(wording.title)
+    required = set() if wording.is_vague else set(_clipped(title.terms))
+    unknown = required - {term for _, term in counts}
+    spare = 1 + len(required) // SHARED_PER_EXTRA - len(unknown)
+    if spare < 0 or unknown & title.literals:
+        return []
     weights: Counter[str] = Counter()
-    for term, insights in rarest:
-        for insight_id in connection.scalars(holders.limit(POSTINGS), {"t": term}):
-            weights[insight_id] += 1_000 + 1_000 // insights
-    return [insight_id for insight_id, _ in weights.most_common(CANDIDATES)]
-
-
-@lru_cache(maxsize=2_048)
-def _claim(text: str) -> Claim:
-    return Claim.of_text(text)
+    held: Counter[str] = Counter()
+    for insights, term in sorted(map(tuple, counts))[:RAREST]:
+        holders = connection.scalars(_HOLDERS, {"space": space, "term": term}).all()
+        weights.update(dict.fromkeys(holders, 1_000 + 1_000 // insights))
+        if term in required and insights <= POSTINGS:  # else some of its holders were not read
+            held.update(holders)
+            spare -= 1
+    likely = (one for one, _ in weights.most_common() if held[one] + spare >= 0)
+    return list(islice(likely, CANDIDATES))

@@ -9,19 +9,22 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from nightfold import settings
 from nightfold.insights import filing
+from nightfold.insights.erasing import FORGOTTEN, is_forgotten
 from nightfold.insights.insight import Classification, Decision, Status
 from nightfold.insights.noise import why_noise
 from nightfold.insights.signals import DREAMING, Provenance, Signal, read_signal
 from nightfold.insights.truth import Check, Source, consult, load_sources
 from nightfold.ledger import Ledger, fields_of, open_ledger, tables
-from nightfold.memory.entries import fingerprint, memory_of
+from nightfold.memory.entries import fingerprint
 from nightfold.schedule.nights import night_of
 
 Given = Signal | Mapping[str, Any] | bytes | str
+
+_DECISION = select(tables.decisions).where(tables.decisions.c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,11 @@ class Door:
     hours: settings.Hours | None = None
 
     @classmethod
-    def open(cls, ledger: Ledger | None = None) -> Door:
-        """Return the door that the settings describe."""
+    def open(cls, ledger: Ledger | None = None, *, dry_run: bool = False) -> Door:
+        """Return the door that the settings describe. For a dry run, no ledger is created."""
         chosen = settings.load()
-        return cls(ledger or open_ledger(), load_sources(chosen.truth), chosen.hours)
+        url = "sqlite://" if dry_run and not settings.has_ledger() else None
+        return cls(ledger or open_ledger(url), load_sources(chosen.truth), chosen.hours)
 
     def reconcile(
         self,
@@ -47,44 +51,65 @@ class Door:
         """Decide on a signal. One sent before gets the same decision, and changes nothing."""
         now = now or datetime.now().astimezone()
         signal = given if isinstance(given, Signal) else read_signal(given, now)
-        key = fingerprint(self.ledger.team, signal.source, signal.actor, signal.signal_id)
+        told = [provenance or Provenance()]
+        return self.reconcile_all([signal], provenances=told, dry_run=dry_run, now=now)[0]
+
+    def reconcile_all(
+        self,
+        signals: Sequence[Signal],
+        *,
+        provenances: Sequence[Provenance] = (),
+        dry_run: bool = False,
+        now: datetime | None = None,
+    ) -> list[Decision]:
+        """Decide on signals in one transaction. Other writers wait, so give hundreds at most."""
+        now = now or datetime.now().astimezone()
         with self.ledger.reading() as connection:
-            if earlier := _decided(connection, key):
-                return earlier
-            noise = why_noise(signal) or self._why_forgotten(connection, signal)
+            earlier = [_decided(connection, self._key(signal)) for signal in signals]
+        if all(earlier):
+            return list(filter(None, earlier))
         # Sources may be slow, so they are asked before the ledger is locked.
-        check = consult(self.sources, signal, skip=bool(noise))
-        decision = _judged(key, signal, noise, check, now)
+        judged = [e or self._judge(signal, now) for e, signal in zip(earlier, signals, strict=True)]
+        told = provenances or [Provenance()] * len(signals)
         with self.ledger.writing() as connection:
-            if earlier := _decided(connection, key):
-                return earlier
-            if not noise:
-                night = night_of(signal.created_at, self.hours)
-                arrival = filing.Arrival(signal, provenance or Provenance(), night, decision)
-                decision = filing.file(connection, self.ledger, arrival)
-            row = msgspec.structs.asdict(decision)
-            connection.execute(tables.decisions.insert(), {**row, "team": self.ledger.team})
+            decisions = [
+                self._record(connection, *each) for each in zip(signals, told, judged, strict=True)
+            ]
             if dry_run:
                 connection.rollback()
-        return decision
+        return decisions
 
-    def _why_forgotten(self, connection: Connection, signal: Signal) -> str | None:
-        column = tables.forgotten.c
-        memories = {memory_of(signal.title), memory_of(signal.raw_context.summary or signal.title)}
-        query = select(column.memory).where(
-            column.team == self.ledger.team, column.memory.in_(memories)
-        )
-        return "A person had this forgotten." if connection.scalar(query) else None
+    def _key(self, signal: Signal) -> str:
+        return fingerprint(self.ledger.team, signal.source, signal.actor, signal.signal_id)
+
+    def _judge(self, signal: Signal, now: datetime) -> Decision:
+        noise = why_noise(signal)
+        check = consult(self.sources, signal, skip=bool(noise))
+        return _judged(self._key(signal), signal, noise, check, now)
+
+    def _record(
+        self, connection: Connection, signal: Signal, provenance: Provenance, decision: Decision
+    ) -> Decision:
+        if earlier := _decided(connection, decision.id):
+            return earlier
+        if is_forgotten(connection, self.ledger, signal):
+            decision = replace(decision, **FORGOTTEN)
+        elif decision.classification != "noise":
+            night = night_of(signal.created_at, self.hours)
+            arrival = filing.Arrival(signal, provenance, night, decision)
+            decision = filing.file(connection, self.ledger, arrival)
+        row = msgspec.structs.asdict(decision)
+        connection.execute(tables.decisions.insert(), {**row, "team": self.ledger.team})
+        return decision
 
 
 def reconcile_signal(signal: Given, *, dry_run: bool = False) -> Decision:
     """Send one signal through the door of the settings. Raises `BadInput` if it is malformed."""
-    return Door.open().reconcile(signal, dry_run=dry_run)
+    return Door.open(dry_run=dry_run).reconcile(signal, dry_run=dry_run)
 
 
 def _decided(connection: Connection, key: str) -> Decision | None:
-    query = select(tables.decisions).where(tables.decisions.c.id == key)
-    row = connection.execute(query).mappings().first()
+    row = connection.execute(_DECISION, {"id": key}).mappings().first()
     return msgspec.convert(fields_of(row), Decision) if row else None
 
 

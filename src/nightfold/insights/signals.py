@@ -70,6 +70,7 @@ class Provenance(msgspec.Struct, frozen=True):
     speaker: str = ""  # "person" where a person typed the quote
     conversation: str = ""
     quote: str = ""
+    supersedes: str = ""  # an insight that it corrects, and so does not repeat
 
 
 def space_of(team: str, scope: Scope, project: str, owner: str) -> str:
@@ -80,6 +81,7 @@ def read_signal(given: Mapping[str, Any] | bytes | str, now: datetime) -> Signal
     """Return a signal from its JSON or its fields. Raises `BadInput`, which names the field."""
     try:
         line = given if isinstance(given, bytes | str) else msgspec.json.encode(given)
+        line = line.encode(errors="replace") if isinstance(line, str) else line
         if len(line) > LARGEST:
             hint = "Send a summary, and put a reference to the rest in `source_refs`."
             raise BadInput(f"The signal is over the limit of {LARGEST:,} bytes.", hint=hint)
@@ -116,10 +118,14 @@ def _spelled_out(fields: dict[str, Any], now: datetime) -> dict[str, Any]:
         if type(fields.get(name)) in (str, int):
             text = str(fields[name]).strip()
             fields[name] = text if name == "signal_id" else text.casefold()
+    if fields.get("actor") == "":
+        del fields["actor"]
     fields["created_at"] = _moment(fields.get("created_at", now), "created_at")
     if isinstance(context := fields.get("raw_context"), dict):
         if expiry := context.get("expires_at", fields.get("expires_at")):
             context["expires_at"] = _moment(expiry, "expires_at")
+        else:
+            context.pop("expires_at", None)
         fields["extra"] = {
             k: v for k, v in context.items() if k not in RawContext.__struct_fields__
         }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
 
 import msgspec
@@ -24,8 +24,18 @@ from nightfold.proposals.records import SavedSnapshot
 from nightfold.proposals.state import State
 
 
-def forget(store: Store, entry: Entry, *, now: datetime | None = None) -> list[str]:
-    """Erase every copy of the entry, and its earlier wordings. Return the files that held one."""
+def forget(
+    store: Store,
+    entry: Entry,
+    *,
+    elsewhere: Callable[[Collection[str]], object] | None = None,
+    now: datetime | None = None,
+) -> list[str]:
+    """Erase every copy of the entry, and its earlier wordings. Return the files that held one.
+
+    `elsewhere` erases those wordings from records that this layer does not know. If it fails,
+    nothing here has changed.
+    """
     now = now or datetime.now().astimezone()
     with working_on(store) as state:
         live = live_snapshot(store, store.layout)
@@ -35,6 +45,8 @@ def forget(store: Store, entry: Entry, *, now: datetime | None = None) -> list[s
         if stuck := [path for path in live.changed_paths(after) if not live.is_writable(path)]:
             hint = "Remove it there by hand, then forget it again."
             raise Refused(f"{stuck[0]} holds that entry and is read-only.", hint=hint)
+        if elsewhere:
+            elsewhere(eraser.bodies)
         with state.deciding() as decisions:
             decisions.forgotten |= set(map(memory_of, eraser.bodies))
         # The records go first: after a crash the entry is still there to be forgotten again.

@@ -1,19 +1,15 @@
-"""`insights`: the commands about the ledger, from the modules of this package."""
+"""`insights`: the commands about the ledger."""
 
 from __future__ import annotations
 
-import pkgutil
-from importlib import import_module
-
 import click
 
+from nightfold.cli.insights.listing import list_insights, promote, reject, retract, save, show
+from nightfold.cli.insights.surfacing import outcome, stats, surface
 
-@click.group()
+
+@click.group(
+    commands=[list_insights, show, save, retract, promote, reject, surface, outcome, stats]
+)
 def insights() -> None:
     """List, save, review and surface what was noticed."""
-
-
-for _found in pkgutil.iter_modules(__path__):
-    for _value in vars(import_module(f"{__name__}.{_found.name}")).values():
-        if isinstance(_value, click.Command):
-            insights.add_command(_value)

@@ -1,0 +1,132 @@
+"""`insights list`, `show` and `save`, and the rulings: `retract`, `promote` and `reject`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from nightfold.cli.options import json_option
+from nightfold.cli.terminal import emit, say
+from nightfold.errors import Refused
+
+if TYPE_CHECKING:
+    from nightfold.insights.insight import Insight
+
+id_argument = click.argument("insight_id", metavar="ID")
+seat_option = click.option(
+    "--as", "seat", metavar="SEAT", help="Act as this seat. By default you act as a person."
+)
+
+
+@click.command("list")
+@click.option("--status", "statuses", multiple=True, metavar="STATUS", help="Only those with it.")
+@click.option("--owner", metavar="NAME", help="Only this owner's, and those for anyone.")
+@click.option("--limit", type=click.IntRange(0, 10**9), metavar="N", help="At most this many.")
+@json_option
+def list_insights(
+    statuses: tuple[str, ...], owner: str | None, limit: int | None, as_json: bool
+) -> None:
+    """List insights, the newest first."""
+    from nightfold import settings
+    from nightfold.insights.insight import Status, listed
+    from nightfold.ledger import open_ledger
+
+    if set(statuses) - set(get_args(Status)):
+        raise click.BadParameter(
+            f"Give one of {', '.join(get_args(Status))}.", param_hint="--status"
+        )
+    found = []
+    if settings.has_ledger():
+        found = listed(open_ledger(), statuses=statuses, owner=owner, limit=limit)
+    if as_json:
+        emit([insight.as_json() for insight in found])
+        return
+    for insight in found:
+        say(_row(insight), clip=True)
+    if not found:
+        say("No insights. `nightfold signal` and `nightfold insights save` add them.")
+
+
+@click.command()
+@id_argument
+@json_option
+def show(insight_id: str, as_json: bool) -> None:
+    """Show an insight, with its sightings."""
+    from nightfold.insights.insight import one
+    from nightfold.ledger import open_ledger
+
+    ledger = open_ledger()
+    with ledger.reading() as connection:
+        insight = one(connection, ledger, insight_id)
+    if as_json:
+        emit(insight.as_json())
+        return
+    say(_row(insight), bold=True)
+    for line in insight.body.splitlines():
+        say(line)
+    facts = insight.as_json() | {"tags": ", ".join(insight.tags)}
+    for name in ("kind", "scope", "project", "owner", "score", "tags", "action", "outcome"):
+        if facts[name]:
+            say(f"{name + ':':9}{facts[name]}")
+    if insight.superseded_by or insight.annotation:
+        say(insight.annotation or f"Superseded by {insight.superseded_by}.")
+    for seen in insight.sightings:
+        say(f"{seen.night}  {seen.source}: “{seen.quote}”", clip=True)
+
+
+@click.command()
+@click.argument("headline")
+@click.argument("body")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Up to 8.")
+@click.option("--supersedes", metavar="ID", help="The insight that this one replaces.")
+@click.option("--kind", type=click.Choice(["lesson", "suggestion"]), default="lesson")
+@click.option("--scope", type=click.Choice(["project", "user", "team"]), help="By default user.")
+@click.option("--project", metavar="NAME", default="", help="Implies the scope project.")
+@seat_option
+@json_option
+def save(seat: str | None, scope: Any, as_json: bool, **fields: Any) -> None:
+    """Save a HEADLINE of up to 120 characters and a BODY of up to 2,048 bytes."""
+    import msgspec
+
+    from nightfold.insights import saving
+    from nightfold.insights.curation import Actor
+    from nightfold.insights.reconcile import Door
+
+    draft = saving.Draft(scope=scope or ("project" if fields["project"] else "user"), **fields)
+    door = Door.open()
+    decision = saving.save(door, draft, Actor.named(door.ledger, seat))
+    if not decision.insight_id:
+        raise Refused(f"Not saved. {decision.reason}", hint="Save only what is new and lasting.")
+    if as_json:
+        emit(msgspec.to_builtins(decision))
+    else:
+        say(f"{decision.insight_id}  {decision.status}  {decision.reason}")
+
+
+def _ruling(name: str, summary: str) -> click.Command:
+    @click.command(name, help=summary)
+    @id_argument
+    @seat_option
+    @json_option
+    def rule(insight_id: str, seat: str | None, as_json: bool) -> None:
+        from nightfold.insights import curation
+        from nightfold.ledger import open_ledger
+
+        ledger = open_ledger()
+        insight = getattr(curation, name)(ledger, insight_id, curation.Actor.named(ledger, seat))
+        if as_json:
+            emit(insight.as_json())
+        else:
+            say(_row(insight))
+
+    return rule
+
+
+retract = _ruling("retract", "Withdraw an insight from search, packets and digests.")
+promote = _ruling("promote", "Vouch for an insight, such as one that needs review.")
+reject = _ruling("reject", "Turn an insight down, in any wording.")
+
+
+def _row(insight: Insight) -> str:
+    return f"{insight.id}  {insight.status:12}  {len(insight.sightings):>2}×  {insight.title}"
