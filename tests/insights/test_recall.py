@@ -129,6 +129,7 @@ def test_a_query_is_only_text(ledger, notes, model):
 
 def test_an_irrelevant_query_finds_nothing(notes, model):
     assert sources("ferry timetable for the port of Bergen", store=notes) == []
+    assert sources("spring onions", store=notes) == []
 
 
 def test_with_nothing_to_search_nothing_is_loaded_or_made(model):

@@ -57,7 +57,9 @@ def recall(
     with _insights(ledger, owner, project) as insights:
         search = _Search(Query.of(query), opened, entries, insights, depth=2 * limit + 10)
         near, remarks = search.by_meaning(None if index else NEW_TEXTS, progress)
-        hits = _fused({"text": search.by_text(), "meaning": near})[:limit]
+        # Where the model saw every text and none is near, a word in common is likely chance.
+        is_strict = not (near or remarks.text_only or remarks.waiting)
+        hits = _fused({"text": search.by_text(is_strict), "meaning": near})[:limit]
         hits.sort(key=lambda hit: not hit.current)
         return replace(remarks, hits=search.with_sightings(hits))
 
@@ -70,7 +72,7 @@ class _Search:
     insights: Insights | None
     depth: int  # insights that each ranking considers
 
-    def by_text(self) -> Scores:
+    def by_text(self, is_strict: bool) -> Scores:
         query = self.query
         shared = {hit: query.shared_with(in_context(hit)) for hit in self.entries}
         holders = Counter(term for terms in shared.values() for term in terms)
@@ -79,7 +81,7 @@ class _Search:
             indexed = self.insights.sharing(in_ledger, self.depth)
             for found, hit in self.insights.texts(indexed).items():
                 shared[hit] = query.shared_with(hit.text) | (query.terms & indexed[found])
-        scorer = Scorer(query, holders)
+        scorer = Scorer(query, holders, is_strict)
         return {hit: score for hit in shared if (score := scorer.score(hit.text, shared[hit]))}
 
     def by_meaning(

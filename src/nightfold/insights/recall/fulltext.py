@@ -60,12 +60,15 @@ class Query:
 class Scorer:
     query: Query
     holders: Mapping[str, int]  # how many texts have each term
+    is_strict: bool = False  # whether half of the query is too little
 
     def score(self, text: str, shared: frozenset[str]) -> float:
         """Return 0 for a text that shares too little with the query to be about it."""
         share = sum(self._weights[term] for term in sorted(shared))
         is_quoted = self.query.is_quoted_in(text)
         is_about = len(shared) >= min(len(self.query.terms) / 2, ENOUGH) and share >= SHARE
+        if self.is_strict and len(shared) < ENOUGH and share <= 0.5:
+            is_about = False
         if not (is_about or is_quoted):
             return 0.0
         # Of two texts with the same terms, the shorter is more about them.
