@@ -22,11 +22,18 @@ def audit(before: Snapshot, after: Snapshot) -> Audit:
     was = Sight(before, partial(spell, is_old=True))
     now = Sight(after, partial(spell, is_old=False))
     # The archive comes last, so that a live copy is matched before a retired one.
-    paths = sorted(before.changed_paths(after), key=before.layout.is_archived)
+    changed = (p for p in before.changed_paths(after) if not _is_refreshed(p, before, after))
+    paths = sorted(changed, key=before.layout.is_archived)
     old = was.statements(paths)
     traced = trace(old, now.statements(paths), before.layout)
     found = [*_changes(traced, before, after), *unloaded(old, traced.kept, was, now)]
     return Audit(tuple(sorted(found, key=_rank)))
+
+
+def _is_refreshed(path: str, before: Snapshot, after: Snapshot) -> bool:
+    """A generated file may be written anew, but to delete a page of Markdown is still a loss."""
+    layout = before.layout
+    return layout.is_data(path) or (layout.is_generated(path) and path in after.files)
 
 
 def _changes(traced: Trace, before: Snapshot, after: Snapshot) -> Iterator[Difference]:

@@ -30,6 +30,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "auditing": ("audit",),
         "recall": ("recall",),
         "insights": ("insights",),
+        "instincts": ("instincts",),
     },
     "Now and then": {
         "reviewing": ("reject", "reconsider"),

@@ -12,6 +12,8 @@ import msgspec
 from nightfold.memory.budget import Budget
 from nightfold.memory.logs import has_log_name, is_dated
 
+INSTINCTS = "instincts/active.yml"
+
 
 class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How one store is arranged. Paths and patterns are relative to the store."""
@@ -28,6 +30,7 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     generated: tuple[str, ...] = ("rollups/*",)  # Nightfold writes these whole, and tidies none
     topics: str = ""  # the folder for new topic files
     archive: str = ".archive"
+    checkpoints: str = ""  # the folder of briefs that are read once, then archived
     archive_suffix: str = ""  # hides archived files from an agent that reads every `*.md`
     indexed: bool = True  # the agent finds a file only through the index
     may_move: bool = True  # False for what people write, unless they ask
@@ -51,7 +54,11 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         )
 
     def is_archived(self, path: str) -> bool:
-        return path.startswith(self.archive + "/")
+        """Whether the file is no live memory: it is in the archive, or waits to go there."""
+        return path.startswith(self.archive + "/") or self.is_checkpoint(path)
+
+    def is_checkpoint(self, path: str) -> bool:
+        return bool(self.checkpoints) and path.startswith(self.checkpoints + "/")
 
     def archive_path(self, path: str, today: date) -> str:
         """Where the entries retired from `path` go."""
@@ -64,7 +71,12 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         )
 
     def is_generated(self, path: str) -> bool:
-        return _matches(path, self.generated)
+        return self.is_data(path) or _matches(path, self.generated)
+
+    def is_data(self, path: str) -> bool:
+        """Whether it is the list of instincts or its archive: kept as bytes, and never parsed."""
+        is_retired = path.endswith(f"/{INSTINCTS}{self.archive_suffix}") and self.is_archived(path)
+        return is_retired or (path == INSTINCTS and self.includes(path))
 
     def is_read_only(self, path: str) -> bool:
         return _matches(path, self.read_only)

@@ -107,7 +107,7 @@ class Listing:
     def _is_memory(self, path: str, name: str) -> bool:
         if path != _printable(path):
             return False
-        if path == self._layout.index:
+        if path == self._layout.index or self._layout.is_data(path):
             return True
         if self._layout.is_archived(path):
             return is_markdown(name) or name == self._layout.index

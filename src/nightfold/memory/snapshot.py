@@ -29,7 +29,7 @@ class Snapshot:
     """Paths are relative to the store, with forward slashes."""
 
     layout: Layout
-    files: Mapping[str, bytes]  # every Markdown file, the archive's too
+    files: Mapping[str, bytes]  # every Markdown or data file, the archive's too
     others: frozenset[str] = frozenset()  # files that exist but are not read as memory
     sealed: frozenset[str] = frozenset()  # among `files`: links that lead out of the store
     unopened: frozenset[str] = frozenset()  # among `others`: Markdown that could not be read
@@ -44,13 +44,14 @@ class Snapshot:
         return total.hexdigest()[:16]
 
     def document(self, path: str) -> Document | None:
-        """Return `None` for a file that is missing or is not UTF-8 text."""
+        """Return `None` for a file that is missing, is data, or is not UTF-8 text."""
         source = self.files.get(path)
         if source is None:
             return None
         if (path, source) not in self._parsed:
             try:
-                self._parsed[path, source] = None if b"\0" in source else parse(path, source)
+                is_opaque = b"\0" in source or self.layout.is_data(path)
+                self._parsed[path, source] = None if is_opaque else parse(path, source)
             except UnicodeDecodeError:
                 self._parsed[path, source] = None
         return self._parsed[path, source]
@@ -68,18 +69,23 @@ class Snapshot:
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
-        """The files of live memory, in order: all but the archive."""
-        return tuple(sorted(path for path in self.files if not self.layout.is_archived(path)))
+        """The files of live memory, in order: all but the archive and data."""
+        live = (path for path in self.files if not self.layout.is_archived(path))
+        return tuple(sorted(path for path in live if not self.layout.is_data(path)))
 
     def documents(self) -> Iterator[Document]:
-        """Yield the readable files of live memory."""
-        return filter(None, map(self.document, self.paths))
+        """Yield the readable files of live memory, except generated ones, which no pass tidies."""
+        return filter(None, map(self.document, self._written_paths))
+
+    @cached_property
+    def _written_paths(self) -> list[str]:
+        return [path for path in self.paths if not self.layout.is_generated(path)]
 
     def is_writable(self, path: str) -> bool:
         is_sealed = any(f"{path}/".startswith(f"{link}/") for link in self.sealed)
         if is_sealed or path in self.others or self.layout.is_read_only(path):
             return False
-        return path not in self.files or self.document(path) is not None
+        return path not in self.files or self.layout.is_data(path) or bool(self.document(path))
 
     def address(self, entry: Entry) -> Address:
         document = self.document(entry.path)
