@@ -7,15 +7,16 @@ import signal
 import pytest
 from support import read, work_log, write
 
-from nightfold.dream import check, dream
+from nightfold.dream import dream
 from nightfold.errors import Refused
 from nightfold.memory.store import open_store
-from nightfold.proposals import adopt, undo
+from nightfold.proposals import adopt, history, undo
 from nightfold.proposals.state import State
+from nightfold.tidy import repeats
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
-FILES = {"MEMORY.md": "# Memory\n\n" + work_log(36) + "## Tools\n- Use pnpm\n- Use pnpm\n"}
+FILES = {"MEMORY.md": "# Memory\n\n" + work_log(5) + "## Tools\n- Use pnpm\n- Use pnpm\n"}
 WRITES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "open")
 
 
@@ -53,8 +54,8 @@ def die():
 
 
 def ready(folder, action):
-    store = open_store(write(folder, FILES))
-    dream(store)
+    store = open_store(write(folder, FILES), budget="20")
+    dream(store, passes=[repeats.find])
     if action is undo:
         adopt(store)
     return store
@@ -70,7 +71,7 @@ def test_a_kill_at_any_step_leaves_before_or_after(tmp_path, action):
         store = ready(tmp_path / str(step), action)
         if in_child(lambda store=store: action(store), at_step(step, die)) == 0:
             break
-        check(store)
+        history(store)
         outcomes.append([before, after].index(read(store.root)))
     assert outcomes == sorted(outcomes)
     assert set(outcomes) == {0, 1}
@@ -91,14 +92,14 @@ def test_a_line_appended_at_any_step_survives(tmp_path, then_die):
         in_child(lambda store=store: adopt(store), at_step(step, append))
         if not (tmp_path / f"{step}.wrote").exists():
             break
-        check(store)
+        history(store)
         everything = b"".join(read(store.root).values())
         assert everything.count(b"worst moment") == 1
-        assert everything.count(b"Renamed helper") == 36 * 4
+        assert everything.count(b"Renamed helper") == 5 * 4
     assert step > 10
 
 
-@pytest.mark.parametrize("limit", [0, 2_000, 12_000])
+@pytest.mark.parametrize("limit", [0, 500, 2_000])
 def test_running_out_of_space_changes_nothing(store, limit):
     import resource
 

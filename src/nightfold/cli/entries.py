@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
+from nightfold import settings
 from nightfold.cli.options import json_option
 from nightfold.cli.terminal import emit, say
 from nightfold.errors import BadInput
-from nightfold.memory.entries import Entry
+from nightfold.memory.entries import SOURCE, Entry
+from nightfold.memory.secrets import mask
 from nightfold.memory.store import Store, open_store, store_at
 from nightfold.proposals import forgetting, story
 from nightfold.proposals.state import State
+
+if TYPE_CHECKING:
+    from nightfold.insights.insight import Sighting
 
 place_argument = click.argument("place", metavar="FILE:LINE")
 named_store = click.argument("store", required=False, type=click.Path(path_type=Path))
@@ -30,8 +36,14 @@ def why(place: str, store: Path | None, as_json: bool) -> None:
     """Tell an entry's story: first seen, moves, merges, sources."""
     told = story.why(*_locate(place, store))
     entry, seen = told.entry, told.first_seen
+    commit, sightings = told.first_commit, _sightings(entry)
     if as_json:
-        facts = {"written": told.written and told.written.day, "first_seen": seen and seen.at}
+        facts = {
+            "first_commit": commit and commit.sha,
+            "sightings": msgspec.to_builtins(sightings),
+            "written": told.written and told.written.day,
+            "first_seen": seen and seen.at,
+        }
         steps = [
             {k: v for k, v in msgspec.to_builtins(s).items() if k != "links"} for s in told.steps
         ]
@@ -40,6 +52,10 @@ def why(place: str, store: Path | None, as_json: bool) -> None:
     say(f"{entry.path}:{entry.line}  {entry.body}", bold=True)
     if told.written:
         say(f"{told.written.day}  written, by the evidence of {told.written.proof.source}")
+    for sighting in sightings:
+        say(f"{sighting.night}  heard in {sighting.source}: “{sighting.quote}”")
+    if commit:
+        say(f"{commit.written:%Y-%m-%d}  committed in {commit.sha[:7]}: {mask(commit.subject)}")
     say(f"{seen.at:%Y-%m-%d}  first seen" if seen else "No dream has seen it yet.")
     for step in told.steps:
         say(f"{step.when:%Y-%m-%d}  {'undid ' * step.undone}{step.kind}: {step.reason}")
@@ -70,7 +86,19 @@ def forget(place: str, store: Path | None, yes: bool) -> None:
     say("Git history, backups and your agent's transcripts may still hold it.")
 
 
+def _sightings(entry: Entry) -> Sequence[Sighting]:
+    """The quotes behind an entry's `[src: …]`, which outlive their transcripts."""
+    if not ((source := SOURCE.search(entry.text)) and settings.has_ledger()):
+        return ()
+    from nightfold.learning.lessons import with_id
+    from nightfold.ledger import open_ledger
+
+    lesson = with_id(open_ledger(), source[1])
+    return lesson.sightings if lesson else ()
+
+
 def _locate(place: str, named: Path | None) -> tuple[Store, Entry]:
+    click.get_current_context().meta["store"] = named
     name, _, line = place.rpartition(":")
     if not (name and line.isdecimal()):
         raise click.BadParameter(

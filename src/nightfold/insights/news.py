@@ -28,8 +28,8 @@ def learned(since: datetime) -> Condition:
 
 
 def promoted(since: datetime) -> Condition:
-    is_promoted = _STANDING & ((_column.status == "promoted") | _column.vouched)
-    return is_promoted & (_column.updated_at >= since)
+    is_vouched = _column.vouched & _column.promoted_at.is_(None) & (_column.updated_at >= since)
+    return _STANDING & ((_column.promoted_at >= since) | is_vouched)
 
 
 def latest(

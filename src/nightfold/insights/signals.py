@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from nightfold.errors import BadInput
 from nightfold.memory.entries import fingerprint
+from nightfold.memory.project import Project
 from nightfold.memory.secrets import mask
 
 LARGEST = 64_000  # bytes of JSON
@@ -92,7 +94,7 @@ def read_signal(given: Mapping[str, Any] | bytes | str, now: datetime) -> Signal
     if not signal.title:
         raise BadInput("The signal has no `raw_context.title` or `.summary`.", hint=_SHAPE)
     if signal.scope == "project" and not signal.project:
-        raise BadInput("The signal's scope is project, but it has no `project`.", hint=_SHAPE)
+        return msgspec.structs.replace(signal, project=Project(Path.cwd(), None).key)
     return signal
 
 

@@ -7,7 +7,7 @@ import posixpath
 import re
 from datetime import datetime
 
-from nightfold.memory.entries import Entry, Kind
+from nightfold.memory.entries import SOURCE, Entry, Kind
 from nightfold.memory.phrases import phrase
 from nightfold.memory.rules import Force, force_of_text
 from nightfold.memory.snapshot import Snapshot
@@ -16,7 +16,6 @@ from nightfold.tidy.fit.cues import slug
 from nightfold.tidy.pointers import PointerStyle
 from nightfold.tidy.summaries import clipped
 
-SOURCE = re.compile(r"\[src: (\w{6,16})\]")
 CODEX_NOTES = "extensions/ad_hoc/notes"
 _LESSONS = re.compile(r"(?i)lesson|preference|feedback|convention|rules|learn|教训|偏好|教訓|교훈")
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from nightfold.learning.conventions import SOURCE, remembered, source_of
+from nightfold.learning.conventions import remembered, source_of
 from nightfold.memory.compare import Claim, Relation, compare
-from nightfold.memory.entries import Entry, fingerprint
+from nightfold.memory.entries import SOURCE, Entry, fingerprint
 from nightfold.memory.genre import Genre, genres
 from nightfold.memory.links import pointer_link
 from nightfold.memory.snapshot import Snapshot

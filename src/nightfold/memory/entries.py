@@ -12,6 +12,7 @@ from functools import cached_property
 import msgspec
 
 BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]+", re.MULTILINE)
+SOURCE = re.compile(r"\[src: (\w{6,16})\]")  # names the insight that an entry was promoted from
 _UNORDERED = re.compile(r"^[ \t]*[*+•](?=[ \t])", re.MULTILINE)
 
 

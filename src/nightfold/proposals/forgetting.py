@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
 
+from nightfold import settings
 from nightfold.errors import Refused
-from nightfold.memory.entries import Entry, Kind, memory_of
+from nightfold.memory.entries import SOURCE, Entry, Kind, memory_of
+from nightfold.memory.links import pointer_link
 from nightfold.memory.masking import masked
+from nightfold.memory.resolver import Resolver
 from nightfold.memory.secrets import mask
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
@@ -61,6 +64,9 @@ class _Eraser:
         documents = filter(None, map(live.document, live.files))
         versions = (e for d in documents for e in d.entries if e.content_id in earlier)
         self.bodies = {entry.body, *(version.body for version in versions)}
+        self.bodies |= {SOURCE.sub("", body).strip() for body in self.bodies}
+        self._memories = set(map(memory_of, self.bodies))
+        self.bodies |= set(self._summaries(live))
         self._memories = set(map(memory_of, self.bodies))
 
     def is_forgotten(self, block: Entry) -> bool:
@@ -70,6 +76,22 @@ class _Eraser:
         return is_statement and (
             block.body in self.bodies or memory_of(mask(block.body)) in self._memories
         )
+
+    def _summaries(self, live: Snapshot) -> Iterator[str]:
+        """A file that held nothing else goes too, with its frontmatter and its pointers."""
+        emptied = {
+            document.path: document
+            for document in live.documents()
+            if document is not live.index and document.entries
+            if all(map(self.is_forgotten, document.entries))
+        }
+        yield from (head.body for document in emptied.values() if (head := document.frontmatter))
+        resolver = Resolver(live)
+        for entry in (e for document in live.documents() if emptied for e in document.entries):
+            if (link := pointer_link(entry)) and len(
+                paths := resolver.resolve(link, entry.path)
+            ) == 1:
+                yield from [entry.body] * (paths[0] in emptied)
 
     def is_quoted_in(self, value: object) -> bool:
         """Whether any string inside a record holds the entry, or is most of it."""
@@ -81,7 +103,10 @@ class _Eraser:
         return any(body[:60] in text or (len(text) > 20 and text in body) for body in self.bodies)
 
     def snapshot(self, snapshot: Snapshot) -> Snapshot:
-        return snapshot.with_files(without(snapshot, self.is_forgotten))
+        changed = without(snapshot, self.is_forgotten)
+        after = snapshot.with_files(changed)
+        blank = (path for path in changed if not (left := after.document(path)) or not left.entries)
+        return after.with_files({path: None for path in blank if path != snapshot.layout.index})
 
 
 def _purge(state: State, eraser: _Eraser) -> None:
@@ -102,4 +127,5 @@ def _purge(state: State, eraser: _Eraser) -> None:
         )
     with chronicling(state) as chronicle:
         chronicle.steps = [step for step in chronicle.steps if not eraser.is_quoted_in(step)]
+    shutil.rmtree(settings.home() / "vectors", ignore_errors=True)  # a cache, made again as needed
     guard.erase(state, eraser.is_forgotten)
