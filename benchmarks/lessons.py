@@ -3,9 +3,10 @@
 Usage: lessons.py DATA, where DATA holds `labels/turns.jsonl`: real turns, model-labelled as
 lesson, task or unsure. A turn is picked if any of its sentences is. Unsure turns are counted apart.
 
-The cues were written with the turns of six repositories in view. The three in `HELD_OUT` were set
-aside first, with only their label counts known, and their text was never read: theirs is the figure
-that says how the picker does elsewhere. With so few lessons, one turn moves it a long way.
+The cues were written with the turns of six repositories in view, so the "seen" row flatters them.
+The three in `HELD_OUT` were set aside first and their text was never read, though their totals were
+seen once before the last cues were added. Theirs is the figure that says how the picker does
+elsewhere. With so few lessons, one turn moves it a long way.
 """
 
 from __future__ import annotations

@@ -21,6 +21,7 @@ def statements(text: str) -> list[str]:
         "Never push to main without asking.",
         "Stop adding emojis to commit messages",
         "Run the linter before you commit.",
+        "Don't reset the sandbox, it wipes everyone's data.",
         "Migrations live in db/changes.",
         "Use `rg` rather than `grep`, e.g. for symbols.",
         "Usa siempre pnpm, nunca npm.",
@@ -53,6 +54,9 @@ def test_a_plain_lesson_is_picked_as_typed(text: str) -> None:
         ("btw we use tabs in this repo", "we use tabs in this repo"),
         ("Remember that the staging DB is read-only", "the staging DB is read-only"),
         ("From now on, sign the tags.", "sign the tags."),
+        ("sign the tags from now on", "sign the tags"),
+        ("Could you always sign the tags?", "always sign the tags"),
+        ("Never say thanks", "Never say thanks"),
         ("No mocks in integration tests", "No mocks in integration tests"),
         ("Nein, verwende uv statt pip, danke", "verwende uv statt pip"),
         ("Non, utilise uv au lieu de pip", "utilise uv au lieu de pip"),
@@ -69,7 +73,7 @@ def test_only_the_sentence_with_the_lesson_is_kept() -> None:
 
 
 def test_a_ban_keeps_its_remedy() -> None:
-    turn = "Never print from library code. Use the logger instead."
+    turn = "Don't call print. Use the logger instead."
     assert [(pick.statement, pick.quote) for pick in lessons_in(turn)] == [(turn, turn)]
 
 
@@ -87,6 +91,10 @@ def test_each_rule_of_a_list_is_picked_once() -> None:
         "",
         "run the tests and push",
         "commit this",
+        "Again: run the tests and push",
+        "commit and push to main",
+        "run the migrations",
+        "Explain how auth works in this repo",
         "Never mind, go on.",
         "don't do that",
         "Never do that again!",

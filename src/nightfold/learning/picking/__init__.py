@@ -15,6 +15,7 @@ from nightfold.learning.picking.weighing import doubt_about, weigh
 __all__ = ["LEAST_SCORE", "Pick", "lessons_in"]
 
 LEAST_SCORE = 0.45
+_REMEDIED = 0.15  # what a ban gains by saying what to do instead
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,16 +37,18 @@ def _picks(text: str, sentences: list[Sentence]) -> Iterator[Pick]:
     for number, first in enumerate(sentences):
         if first.start < taken:
             continue
-        score = round(weigh(first, sentences[number - 1] if number else None) - doubt, 2)
-        if score < LEAST_SCORE:
+        score = weigh(first, sentences[number - 1] if number else None) - doubt
+        if score <= 0:
             continue
         last, statement = first, first.statement
         for following in sentences[number + 1 : number + 2]:
             if _is_remedy(following, first):
                 stop = " " if statement.endswith((".", "!", "。", "！")) else ". "
                 last, statement = following, statement + stop + following.statement
-        taken = last.end
-        yield Pick(statement, text[first.start : last.end], min(score, 1.0))
+                score += _REMEDIED
+        if (score := round(score, 2)) >= LEAST_SCORE:
+            taken = last.end
+            yield Pick(statement, text[first.start : last.end], min(score, 1.0))
 
 
 def _is_remedy(sentence: Sentence, ban: Sentence) -> bool:

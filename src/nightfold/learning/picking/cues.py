@@ -25,16 +25,19 @@ class Cue(StrEnum):
     ABSOLUTE = "absolute"  # "always use", "never push"
     TASTE = "taste"  # "I prefer"
     CONVENTION = "convention"  # "we use", "this repo follows"
-    CHOICE = "choice"  # "use uv instead of pip"
+    CHOICE = "choice"  # "use uv instead of pip", and other set forms that settle one way
     FACT = "fact"  # "is read-only", "lives in"
     BAN = "ban"  # "don't", "stop adding"
+    POLICY = "policy"  # "we should", "our tests must", "is responsible for"
     DUTY = "duty"  # "should", "make sure"
-    MANNER = "manner"  # an order about how to work: "keep", "use", "write"
+    MANNER = "manner"  # an order about how to work: "keep", "use", "ask"
+    CHORE = "chore"  # "run", "commit": a lesson only where it says when to
 
     # Signs that it reaches beyond the task
     SCOPE = "scope"  # "in this repo", "before you commit"
     GENERIC = "generic"  # a kind of thing: "nested classes", "every file"
     PRACTICE = "practice"  # what conventions are about: commits, comments, tools
+    REASON = "reason"  # people explain what they mean to last: "because", "in case"
     REPEAT = "repeat"  # "I told you", looked for in the lead-in too
 
     # Signs that it does not
@@ -49,6 +52,7 @@ class Cue(StrEnum):
     DANGLING = "dangling"  # "don't do that": it means nothing by itself
     IDIOM = "idiom"  # "never mind", "don't worry"
 
+    REQUEST = "request"  # a lead-in that words an order as a question: "could you"
     REMEDY = "remedy"  # it completes the ban before it: "Use the logger instead"
     RELAYED = "relayed"  # someone else's words follow: "the page says:"
     BRIEF = "brief"  # the turn is a prompt written for a model: "You are a"

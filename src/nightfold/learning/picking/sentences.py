@@ -18,14 +18,17 @@ _TAG = r"\s*<([a-zA-Z][\w-]*)(?: [^<>]*)?>"
 _MARKER = r"\s*(?:(?:[-*+•]|\d{1,2}[.)]) +|# ?(?=\w))?"
 _NOT_PROSE = (
     r"(?:\t| {4})|\s*(?:[>|$%❯⏺⎿│{}]|!\w|/[a-z/*]|##|[-*] \[[ xX]\]|[-+]{3}|@@|\[?\d+[-:]\d\d"
-    r"|\[\w+\]|(?i:error|warn(?:ing)?|fatal|hint|info|debug|todo|fixme|assistant|system)\b[\w ]{0,9}:"
+    r"|\[\w+\]|(?i:error|warn(?:ing)?|fatal|hint|info|debug|todo|fixme|assistant|system)"
+    r"\b[\w ]{0,9}:"
     r"|(?:git|npm|npx|pnpm|yarn|uv|pip|cargo|docker|cd|ls|sudo) (?!is |are |only|not |for )[a-z-])"
 )
 _CODE = r"[{};]\s*$|\S\t|\w(?:Error|Exception):|\.\w{1,4}[:(]\d+[:,)]| [=!]?== |\w = \S|\) ?=> "
 # Code and quotations are passed over whole, so that a stop inside them ends nothing.
 _SENTENCE = (
     r"(?=\S)(?:`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^“”]{1,300}”|「[^「」]{1,300}」"
-    r"|\b(?:e\.g|i\.e|vs|z\. ?B)\.|[^.!?。！？]|[.!?](?=[^\s.!?])|(?<= )\.+)*+[.!?。！？]*"
+    r"|(?<=: )1\."
+    r"|\b(?:e\.g|i\.e|vs|z\. ?B)\.|"
+    r"[^.!?。！？]|[.!?](?=[^\s.!?])|(?<= )\.++(?! [A-Z]))*+[.!?。！？]*"
 )
 
 
@@ -34,15 +37,19 @@ class Sentence:
     start: int
     end: int
     statement: str  # as typed, without lead-in and tail
-    lead_in: str  # in lower case
+    aside: str  # the lead-in and tail, in lower case
     plain: str  # the statement as cues see it
     language: str
 
     def shows(self, cue: Cue) -> bool:
         return pattern(self.language, cue).search(self.plain) is not None
 
-    def is_led_by(self, cue: Cue) -> bool:
-        return pattern(self.language, cue).search(self.lead_in) is not None
+    def shows_aside(self, cue: Cue) -> bool:
+        return pattern(self.language, cue).search(self.aside) is not None
+
+    def names(self, cue: Cue) -> bool:
+        """Like `shows`, but code and quotations count too."""
+        return pattern(self.language, cue).search(self.statement.lower()) is not None
 
 
 def typed_sentences(text: str) -> list[Sentence]:
@@ -86,8 +93,17 @@ def _sentence(typed: str, start: int) -> Sentence:
     begin = 0
     while (lead := lead_in.match(typed, begin)) and lead.end() > begin:
         begin = lead.end()
-    statement = typed[begin:]
+    aside, statement = typed[:begin], typed[begin:]
+    if aside and pattern(language, Cue.REQUEST).search(aside.lower()):
+        statement = statement.rstrip("? ")
     while end := tail.search(statement, max(len(statement) - _LONGEST_TAIL, 0)):
+        aside += f" {end[0]}"
         statement = statement[: end.start()].rstrip(" ,，、;—–-") + statement[end.end() :]
-    plain = without_quotations(prose(without_code(statement))).rstrip(".!。！ ")
-    return Sentence(start, start + len(typed), statement, typed[:begin].lower(), plain, language)
+    plain = _plain(statement).rstrip(".!。！ ")
+    return Sentence(start, start + len(typed), statement, aside.lower(), plain, language)
+
+
+def _plain(statement: str) -> str:
+    if re.fullmatch(r"[a-zA-Z0-9 ,.'?!-]*", statement):  # as most are: nothing to strip
+        return statement.lower()
+    return without_quotations(prose(without_code(statement)))

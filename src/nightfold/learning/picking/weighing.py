@@ -18,12 +18,15 @@ _GROUNDS = {  # strongest first
     Cue.CHOICE: 0.45,
     Cue.FACT: 0.35,
     Cue.BAN: 0.3,
+    Cue.POLICY: 0.3,
     Cue.DUTY: 0.15,
     Cue.MANNER: 0.15,
+    Cue.CHORE: 0.1,
 }
-_REACH = {Cue.SCOPE: 0.3, Cue.GENERIC: 0.15, Cue.PRACTICE: 0.15}
+_REACH = {Cue.SCOPE: 0.35, Cue.REASON: 0.15, Cue.GENERIC: 0.1}
 _TIES = {Cue.POINTING: 0.25, Cue.PRODUCT: 0.25, Cue.EVENT: 0.25, Cue.WORK: 0.25}
 _VETOES = (Cue.QUESTION, Cue.PASSING, Cue.DANGLING, Cue.IDIOM)
+_PRACTICE = 0.2
 _REPEATED = 0.3
 _SHORT_TURN = 6  # sentences
 
@@ -40,13 +43,15 @@ def weigh(sentence: Sentence, previous: Sentence | None) -> float:
     if not ground or not _is_whole(sentence) or any(map(sentence.shows, _VETOES)):
         return 0.0
     reach = sum(weight for cue, weight in _REACH.items() if sentence.shows(cue))
+    reach += _PRACTICE * sentence.names(Cue.PRACTICE)
     ties = sum(weight for cue, weight in _TIES.items() if sentence.shows(cue))
-    repeated = _REPEATED * _is_repeated(sentence, previous)
+    # "Again: run the tests" repeats the chore, and not a rule.
+    repeated = _REPEATED * (ground > _GROUNDS[Cue.CHORE] and _is_repeated(sentence, previous))
     return ground + reach + repeated - ties
 
 
 def _ground(sentence: Sentence) -> float:
-    if sentence.is_led_by(Cue.STANDING):
+    if sentence.shows_aside(Cue.STANDING):
         return _GROUNDS[Cue.STANDING]
     for cue, weight in _GROUNDS.items():
         if sentence.shows(cue):
@@ -59,7 +64,7 @@ def _ground(sentence: Sentence) -> float:
 
 def _is_repeated(sentence: Sentence, previous: Sentence | None) -> bool:
     said = (sentence, previous) if previous else (sentence,)
-    return any(each.is_led_by(Cue.REPEAT) or each.shows(Cue.REPEAT) for each in said)
+    return any(each.shows_aside(Cue.REPEAT) or each.shows(Cue.REPEAT) for each in said)
 
 
 def _is_whole(sentence: Sentence) -> bool:
