@@ -131,13 +131,14 @@ class Claude(Reader):
                 self.returned(call, error)
 
     def _queued(self, record: Record, id: str) -> None:
-        match record.get("attachment"):
-            case {"type": "queued_command", "prompt": prompt} as queued if (
-                queued.get("commandMode", "prompt") == "prompt"
-                and _is_typed(record)
-                and _is_typed(queued)
-            ):
-                self.person(id or digest(self.at, prompt), texts(prompt))
+        queued = record.get("attachment")
+        if not isinstance(queued, dict) or queued.get("type") != "queued_command":
+            return
+        if queued.get("commandMode", "prompt") == "prompt" and all(
+            map(_is_typed, (record, queued))
+        ):
+            prompt = queued.get("prompt")
+            self.person(id or digest(self.at, prompt), texts(prompt))
 
     def _note_calls(self, content: object) -> None:
         for block in objects(content):

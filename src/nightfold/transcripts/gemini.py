@@ -12,6 +12,7 @@ from nightfold.transcripts.records import Record, command_in, dig, objects, stri
 from nightfold.transcripts.turns import Usage
 
 _FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE).search
+_FINISHED = ("success", "error")
 _ATTACHED = "--- Content from referenced files ---"
 
 
@@ -84,10 +85,7 @@ class Gemini(Reader):
             self.messages.pop(id, None)
 
     def _call(self, call: Record) -> None:
-        if call.get("name") != "run_shell_command" or call.get("status") not in (
-            "success",
-            "error",
-        ):
+        if call.get("name") != "run_shell_command" or call.get("status") not in _FINISHED:
             return
         responses = [dig(x, "functionResponse", "response") for x in objects(call.get("result"))]
         output = "\n".join(string(x, "output") or string(x, "error") for x in responses)

@@ -147,9 +147,9 @@ class _Transcript:
                 break  # it is still being written
             offset += len(line)
             reader = self.reader
-            if reader is None or cursor.strange is not None or reader.wants(line):
-                if not line.isspace():
-                    self._read(decode(line))
+            wanted = reader is None or cursor.strange is not None or reader.wants(line)
+            if wanted and not line.isspace():
+                self._read(decode(line))
             if reader and (
                 offset - cursor.offset > BATCH_BYTES or len(reader.turns) >= BATCH_TURNS
             ):

@@ -37,6 +37,11 @@ _MACHINE_LINE = r"""(?x)
     | [\w./\\-]+\.\w+(?::\d+:|\(\d+,\d+\)) | E\ {3} | -->\ | \d*\ *\|(?:\ |$) | [\u2500-\u257f]
     | "[^"]{1,80}":\  | [\]\[{}()][\]\[{}(),;]*$ )
 """
+_CODE_LINE = r"""(?x)
+    (?:\ {4}|\t)(?!\s*(?:[-*+]|\d+[.)])\ \S) | [-+](?:\ {4}|\t|$) | \+\w
+    | (?:def|class|function)\ \w+[(:] | (?:const|let|var)\ \w+\ = | from\ [\w.]+\ import\ \w
+    | import\ [\w.]+$ | .*(?:\ \{|\);)$
+"""
 _pattern = cache(re.compile)
 
 
@@ -82,13 +87,15 @@ def _unfenced(lines: list[str]) -> Iterator[str]:
             yield line
 
 
-def _prose(block: list[str]) -> list[str]:
-    """Drop a paragraph's output, and with it the indented lines that belong to it."""
+def _prose(block: list[str]) -> Iterator[str]:
+    """Drop a paragraph's output and code, with the indented lines that belong to them."""
     block = block[: _first(_OPENS_PASTE, block)]
-    machine = _pattern(_MACHINE_LINE).match
-    start = _first(_MACHINE_LINE, block)
-    after = (line for line in block[start:] if not machine(line) and not line[0].isspace())
-    return [*block[:start], *after]
+    machine, code = _pattern(_MACHINE_LINE).match, _pattern(_CODE_LINE).match
+    pasted = False
+    for line in block:
+        pasted = bool(machine(line) or code(line) or (pasted and line[0].isspace()))
+        if not pasted:
+            yield line
 
 
 def _first(pattern: str, lines: list[str]) -> int:
