@@ -13,10 +13,11 @@ from nightfold.errors import BadInput
 
 
 class StoreSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Standing values of `--layout` and `--budget` for one store."""
+    """Standing choices for one store, such as its `--layout` and `--budget`."""
 
     layout: str | None = None
     budget: str | int | None = None
+    rollups: bool = False  # write them although the store has no folder for them yet
 
 
 class Hours(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

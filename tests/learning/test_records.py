@@ -152,3 +152,15 @@ def test_a_link_out_of_the_store_is_not_read(folder, tmp_path):
     (folder / "handoffs").mkdir()
     (folder / "handoffs/a.yaml").symlink_to(tmp_path / "other.yaml")
     assert records(folder, {}) == []
+
+
+def test_a_checkpoint_takes_the_name_that_transcripts_have_for_its_conversation(folder):
+    store = open_store(write(folder, {CHECKPOINT: f"Lesson: {LESSON}\n"}))
+    [record] = read_records(store, store.snapshot(), {}, {"abc-123": "first-turn"})
+    assert [remark.conversation for remark in record.remarks] == ["first-turn"]
+
+
+def test_a_wish_of_the_user_is_picked_from_among_the_days_work(folder):
+    note = "- Fixed the footer.\n- From now on, always write commit messages in Spanish.\n"
+    [statement] = said(folder, {"2026-06-03.md": note})
+    assert "commit messages in Spanish" in statement

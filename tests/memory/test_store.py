@@ -28,9 +28,9 @@ def test_a_snapshot_holds_the_markdown_and_names_the_rest(store):
 
 
 def test_an_archive_inside_the_cache_is_read(tmp_path):
-    files = notes("MEMORY.md", ".cache/archive/2026-01/a.md", ".cache/checkpoints/b.md")
+    files = notes("MEMORY.md", ".cache/archive/2026-01/a.md", ".cache/scratch/b.md")
     snapshot = open_store(write(tmp_path / ".claude/memory", files)).snapshot()
-    assert snapshot.others == {".cache/checkpoints/b.md"}
+    assert snapshot.others == {".cache/scratch/b.md"}
     assert ".cache/archive/2026-01/a.md" in snapshot.files
 
 

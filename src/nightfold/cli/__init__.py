@@ -29,6 +29,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "entries": ("why",),
         "auditing": ("audit",),
         "recall": ("recall",),
+        "rollups": ("rollup",),
         "insights": ("insights",),
         "instincts": ("instincts",),
     },

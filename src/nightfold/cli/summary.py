@@ -28,6 +28,7 @@ _GROUPS = {
     "redact": "Redact secrets",
     "add": "Add",
     "reword": "Reword",
+    "rollup": "Write rollups",
 }
 
 

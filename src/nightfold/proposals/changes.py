@@ -12,7 +12,7 @@ from nightfold.memory.entries import Address, fingerprint
 
 ChangeKind = Literal[
     "move", "index", "relink", "repair", "merge", "supersede", "archive", "date", "redact", "add",
-    "reword",
+    "reword", "rollup",
 ]  # fmt: skip
 FindingKind = Literal[
     "overflow", "duplicate", "conflict", "dead-link", "dead-path", "stale", "secret", "unreadable",

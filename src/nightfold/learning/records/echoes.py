@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from nightfold.learning.conventions import SOURCE
 from nightfold.learning.records.record import Remark
+from nightfold.memory.entries import SOURCE
 from nightfold.memory.snapshot import Snapshot
 
 RUN = 5  # words in a row that are looked up together

@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from nightfold.learning.conventions import SOURCE
 from nightfold.learning.records.record import Occasion, Remark
-from nightfold.memory.entries import Document, Entry, Kind
+from nightfold.memory.entries import SOURCE, Document, Entry, Kind
 
 LONGEST = 400  # characters of a lesson; more is a story
 LABELLED = 0.7  # the score of what its writer called a lesson
