@@ -7,8 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from msgspec.structs import replace as amended
+
+from nightfold.learning.day import Day, learn
+from nightfold.learning.instincts import patterns
+from nightfold.learning.reading import Progress
 from nightfold.memory.dating import Dating, FirstSeen
 from nightfold.memory.discovery import neighbours
+from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals import guard
@@ -51,6 +57,7 @@ PASSES: tuple[Pass, ...] = (
     decisions.find,
     expired.find,
     dates.find,
+    patterns.find,
 )
 
 
@@ -66,27 +73,38 @@ def dream(
     store: Store,
     *,
     repo: Path | None = None,
+    transcripts: Sequence[Path] = (),
     replace_pending: bool = False,
-    passes: Sequence[Pass] = PASSES,
+    passes: Sequence[Pass] | None = None,
     evidence: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
     now: datetime | None = None,
 ) -> Dream:
-    """Make a proposal for the store, which is only read. A pending proposal is kept."""
+    """Make a proposal for the store, which is only read. A pending proposal is kept.
+
+    Given `passes`, and the `evidence` that they cite, it runs those alone.
+    """
     now = now or datetime.now().astimezone()
-    with working_on(store) as state:
+    with working_on(store) as state, state.dreaming(now):
+        snapshot, project = store.snapshot(), store.project(repo)
+        if passes is None:
+            # Transcripts expire, so they are read even while a proposal waits.
+            day = learn(state, snapshot, project, now, transcripts, progress)
+            passes = (lambda *_: guard.vanished(state, snapshot), *PASSES, *day.passes)
+        else:
+            day = Day(evidence=dict(evidence or {}))
+
         last = state.proposal()
         if last and last.status == "pending" and not replace_pending:
+            last = amended(last, notes=(*last.notes, *day.notes))
             return Dream(last, state.snapshot(last), state.proposal_folder(last.id), True)
-        with state.dreaming(now):
-            snapshot = store.snapshot()
-            with chronicling(state) as chronicle:
-                chronicle.look(snapshot, now)
-            wishes = Wishes.of(snapshot, state.decisions())
-            context = _context(store, repo, now, chronicle.first_seen(), evidence or {})
-            if passes is PASSES:
-                passes = (lambda snapshot, _: guard.vanished(state, snapshot), *passes)
-            proposal = put_forward(state, propose(snapshot, context, now, wishes, passes), snapshot)
-            guard.take_record(state, snapshot, now)
+
+        with chronicling(state) as chronicle:
+            chronicle.look(snapshot, now)
+        context = _context(store, project, now, chronicle.first_seen(), day)
+        proposal = propose(snapshot, context, now, Wishes.of(snapshot, state.decisions()), passes)
+        proposal = put_forward(state, amended(proposal, notes=proposal.notes + day.notes), snapshot)
+        guard.take_record(state, snapshot, now)
         return Dream(proposal, snapshot, state.proposal_folder(proposal.id))
 
 
@@ -95,7 +113,8 @@ def check(store: Store, *, repo: Path | None = None, now: datetime | None = None
     now = now or datetime.now().astimezone()
     recovered(store)
     snapshot = store.snapshot()
-    return Dream(propose(snapshot, _context(store, repo, now, {}, {}), now), snapshot)
+    context = _context(store, store.project(repo), now, {}, Day())
+    return Dream(propose(snapshot, context, now), snapshot)
 
 
 def propose(
@@ -132,13 +151,13 @@ def propose(
 
 
 def _context(
-    store: Store,
-    repo: Path | None,
-    now: datetime,
-    first_seen: Mapping[str, FirstSeen],
-    records: Mapping[str, str],
+    store: Store, project: Project | None, now: datetime, seen: Mapping[str, FirstSeen], day: Day
 ) -> Context:
-    project, dating = store.project(repo), Dating(first_seen, store.root)
     return Context(
-        now.date(), project, dating=dating, neighbours=neighbours(store, project), records=records
+        now.date(),
+        project,
+        kept=day.kept,
+        dating=Dating(seen, store.root),
+        neighbours=neighbours(store, project),
+        records=day.evidence,
     )

@@ -5,11 +5,13 @@ from __future__ import annotations
 import click
 import msgspec
 
-from nightfold import proposals
+from nightfold import proposals, settings
 from nightfold.cli.options import invocation, json_option, store_argument
 from nightfold.cli.terminal import emit, say
+from nightfold.memory.entries import SOURCE
 from nightfold.memory.store import Store
 from nightfold.proposals.changes import counted, tally
+from nightfold.proposals.state import State
 
 
 @click.command()
@@ -66,6 +68,11 @@ def history(store: Store, as_json: bool) -> None:
 
 
 def report(store: Store, adoption: proposals.Adoption, *, as_json: bool) -> None:
+    if settings.has_ledger() and any(SOURCE.search(change.text) for change in adoption.changes):
+        from nightfold.learning.lessons import note_promotions
+        from nightfold.ledger import open_ledger
+
+        note_promotions(State(store), open_ledger())
     if as_json:
         emit(adoption.as_json())
         return

@@ -22,7 +22,7 @@ from nightfold.cli.options import (
     store_argument,
 )
 from nightfold.cli.summary import show_next_step, show_omissions, show_proposal, show_store
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.terminal import brief, emit, progress_bar, say
 from nightfold.memory.entries import Address, Entry
 from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
@@ -39,14 +39,26 @@ LISTED = 100  # entries that do not load are named one by one, up to this many
 @repo_option
 @layout_option
 @budget_option
+@click.option(
+    "--transcripts",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A transcript, or a folder of them. By default the project's own.",
+)
 @click.option("--replace", is_flag=True, help="Make a new proposal even if one is pending.")
 @json_option
-def dream(store: Store, repo: Path | None, replace: bool, as_json: bool) -> None:
+def dream(
+    store: Store, repo: Path | None, transcripts: tuple[Path, ...], replace: bool, as_json: bool
+) -> None:
     """Read a store and propose changes, without making any.
 
     STORE is a folder or one file, by default the memory of the current project.
     """
-    report(store, engine.dream(store, repo=repo, replace_pending=replace), as_json=as_json)
+    with progress_bar("Reading transcripts") as progress:
+        result = engine.dream(
+            store, repo=repo, transcripts=transcripts, replace_pending=replace, progress=progress
+        )
+    report(store, result, as_json=as_json)
 
 
 @click.command()

@@ -1,0 +1,71 @@
+"""What the day's records add to tonight's dream."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nightfold import settings
+from nightfold.learning import rollups
+from nightfold.learning.instincts.strength import is_active
+from nightfold.learning.promotion import Promotion
+from nightfold.learning.reading import Progress, Reader
+from nightfold.learning.records import archive_checkpoints
+from nightfold.memory.project import Project
+from nightfold.memory.snapshot import Snapshot
+from nightfold.proposals.state import State
+from nightfold.tidy.context import Pass
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    passes: Sequence[Pass] = ()
+    evidence: dict[str, str] = field(default_factory=dict)
+    kept: frozenset[str] = frozenset()  # entries that the user had to say again
+    notes: tuple[str, ...] = ()
+    projects: frozenset[str] = frozenset()  # the keys under which the store's lessons are filed
+
+
+def learn(
+    state: State,
+    snapshot: Snapshot,
+    project: Project | None,
+    now: datetime,
+    transcripts: Sequence[Path] = (),
+    progress: Progress | None = None,
+) -> Day:
+    """Read what is new, and return what follows from all that has been learned so far."""
+    reader = Reader(state, project, now)
+    reader.read_transcripts(transcripts, progress)
+    reader.read_records(snapshot)
+    passes = [archive_checkpoints(reader.bookmarks.records), rollups.proposing(state, project)]
+    projects = _projects(reader, project)
+    if not settings.has_ledger():
+        return Day(passes, notes=tuple(reader.problems), projects=projects)
+
+    from nightfold.learning import instincts, lessons
+
+    ledger = reader.door.ledger
+    lessons.note_promotions(state, ledger)
+    instincts.fade(ledger, now)
+    known, waiting = lessons.of_store(state.store, ledger, projects, now.date())
+    promotion = Promotion(known)
+    passes += [
+        promotion.find,
+        instincts.keep_current([x for x in known if is_active(x, now.date())]),
+    ]
+    notes = (*reader.problems, *waiting)
+    return Day(passes, promotion.evidence, promotion.insisted_on(snapshot), notes, projects)
+
+
+def _projects(reader: Reader, project: Project | None) -> frozenset[str]:
+    """Named transcripts count for the store, unless they are plainly another project's."""
+    named = reader.bookmarks.projects
+    if project is None:
+        return frozenset({reader.key, *named})
+    if reader.key in named:
+        return frozenset({reader.key})
+    return frozenset({reader.key, *(key for key in named if not os.path.isdir(key))})

@@ -1,0 +1,66 @@
+"""A store's lessons, as the ledger has them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import date
+
+from nightfold.insights.insight import OPEN, Insight, amend, load, of_team
+from nightfold.learning.everywhere import global_lessons, is_global
+from nightfold.learning.instincts import strength
+from nightfold.learning.instincts.fixes import SOURCE as INSTINCT
+from nightfold.ledger import Ledger, tables
+from nightfold.memory.entries import SOURCE
+from nightfold.memory.store import Store
+from nightfold.proposals.changes import counted
+from nightfold.proposals.state import State
+
+_column = tables.insights.c
+_STANDS = _column.status.in_((*OPEN, "promoted")) & _column.annotation.is_(None)
+_LIVE = (_column.kind == "lesson") & _STANDS
+
+
+def of_store(
+    store: Store, ledger: Ledger, projects: Collection[str], today: date
+) -> tuple[list[Insight], list[str]]:
+    """Return the lessons that belong in a store, and a note on any for the global one."""
+    everywhere = global_lessons(ledger, today)
+    scope = _column.scope == "user" if is_global(store) else _column.project.in_(projects)
+    with ledger.reading() as connection:
+        ours = load(connection, of_team(ledger).where(_LIVE, scope).order_by(_column.id))
+    ours = [x for x in ours if x.source != INSTINCT or strength.is_active(x, today)]
+    if is_global(store):
+        return [*ours, *everywhere], []
+    waiting = sum(lesson.status != "promoted" for lesson in everywhere)
+    note = (
+        f"{counted(waiting, 'lesson')} held in two projects. To have that proposed for all of "
+        "them, dream on your global memory: `nightfold dream ~/.claude/CLAUDE.md`."
+    )
+    return ours, [note] if waiting else []
+
+
+def note_promotions(state: State, ledger: Ledger) -> None:
+    """Mark the lessons that the kept adoptions wrote into memory, or that an undo took out."""
+    latest = {
+        insight_id: adoption
+        for adoption in map(state.adoption, state.adoption_numbers())
+        for change in adoption.changes
+        if change.kind in ("add", "supersede")
+        for insight_id in SOURCE.findall(change.text)
+    }
+    if not latest:
+        return
+    with ledger.writing() as connection:
+        for lesson in load(connection, of_team(ledger).where(_LIVE, _column.id.in_(latest))):
+            adoption = latest[lesson.id]
+            when, status = (
+                (None, "reconciled") if adoption.reverses else (adoption.when, "promoted")
+            )
+            if lesson.status != status:
+                amend(connection, [lesson.id], adoption.when, status=status, promoted_at=when)
+
+
+def with_id(ledger: Ledger, insight_id: str) -> Insight | None:
+    with ledger.reading() as connection:
+        found = load(connection, of_team(ledger).where(_column.id == insight_id))
+    return found[0] if found else None
