@@ -29,6 +29,7 @@ def insights(cli):
     "text",
     [
         "\ufeff" + "\r\n\r\n".join(LINES) + "\r\n",
+        "\r".join(LINES),
         json.dumps(TWO),
         json.dumps(TWO, indent=2),
         "[\n" + ",\n".join(LINES) + "\n]",
@@ -133,3 +134,36 @@ def test_what_was_forgotten_before_any_signal_is_not_learned(cli, send, store):
     cli("forget", f"{store}/MEMORY.md:1")
     [decision] = send(signal("Zebulon sees his therapist on Friday"))
     assert (decision["status"], decision["insight_id"]) == ("suppressed", None)
+
+
+def test_a_deliberate_save_brings_back_what_was_withdrawn(ledger, insights, send):
+    def save(tool, *options):
+        return insights("save", f"Format with {tool}", "It is agreed", *options)["insight_id"]
+
+    def standing():
+        return [one["id"] for one in insights("list", "--status=reconciled")]
+
+    a = save("black")
+    for _ in range(2):
+        b = save("ruff", "--supersedes", a)
+        assert standing() == [b]
+        assert [save("black", "--supersedes", b)] == standing() == [a]
+    insights("retract", a)
+    assert [save("black")] == standing() == [a]
+    [repeat] = send(signal("Format it with black", kind="lesson", actor="unknown"))
+    assert (repeat["insight_id"], repeat["status"]) == (a, "reconciled")
+
+
+@pytest.mark.parametrize("answer", ["accepted", "snoozed"])
+def test_an_outcome_is_no_way_around_a_review(insights, send, answer):
+    [own] = send(signal("Oil the gate", source="dreaming"))
+    refusal = str(insights("outcome", own["insight_id"], answer, status=1))
+    assert ("promote" in refusal, "reject" in refusal) == (True, True)
+    assert insights("show", own["insight_id"])["outcome"] is None
+
+
+def test_an_empty_answer_does_not_claim_an_empty_ledger(cli, send):
+    send(*TWO)
+    assert "No insight matches" in cli("insights", "list", "--status=stale")
+    assert "--limit is 0" in cli("insights", "list", "--limit=0")
+    assert "--limit is 0" in cli("insights", "surface", "--owner=ana", "--limit=0")

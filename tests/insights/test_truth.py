@@ -63,10 +63,12 @@ def test_a_date_is_read_from_the_title_or_a_field(words, first, last):
 
 
 def test_fields_become_parameters_but_never_pose_as_the_owner():
-    extra = {"owner": "ben", "trip": {"due": "Sunday, 3 May"}, "hotel": "Hotel 25 April"}
-    [found] = parameters_of(made("Pack", extra, claims=[{"city": "Faro"}, {"nights": 2}, "text"]))
+    extra = {"actor": "ben", "trip": {"due": "Sunday, 3 May"}, "hotel": "Hotel 25 April"}
+    [found] = parameters_of(
+        made("Pack", extra, claims=[{"city": "Faro"}, {"nights": 2, "owner": "ben"}, "text"])
+    )
     wanted = {"owner": "ana", "trip_due": "2026-05-03", "city": "Faro", "hotel": "Hotel 25 April"}
-    assert found.items() >= {**wanted, "nights": 2}.items()
+    assert found.items() >= {**wanted, "nights": 2, "actor": "ana"}.items()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

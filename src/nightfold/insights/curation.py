@@ -11,6 +11,7 @@ from nightfold.errors import BadInput, Refused
 from nightfold.insights import filing, matching, seats
 from nightfold.insights.insight import OPEN, WITHDRAWN, Insight, amend, one
 from nightfold.insights.matching import Wording
+from nightfold.insights.tally import recounting
 from nightfold.ledger import Ledger, tables
 
 
@@ -86,7 +87,8 @@ def reject(ledger: Ledger, insight_id: str, by: Actor, *, now: datetime | None =
             raise Refused(f"Insight {insight.id} is in memory already.", hint=hint)
         if insight.status not in WITHDRAWN:
             ruling = {"status": "suppressed", "outcome": "dismissed", "vouched": False}
-            amend(connection, [insight.id], now, **ruling)
+            with recounting(connection, insight.id):
+                amend(connection, [insight.id], now, **ruling)
         return one(connection, ledger, insight.id)
 
 

@@ -13,6 +13,7 @@ from nightfold.insights import matching
 from nightfold.insights.gist import gist, say_the_same
 from nightfold.insights.matching import Wording
 from nightfold.insights.signals import Signal
+from nightfold.insights.tally import recounting
 from nightfold.ledger import Ledger, tables, upsert
 from nightfold.memory.entries import memory_of
 from nightfold.memory.secrets import mask
@@ -71,7 +72,7 @@ def _holders(connection: Connection, ledger: Ledger, texts: Collection[str]) -> 
         seen.insight_id == insight.id, insight.team == ledger.team
     )
     for insight_id, signal, quote, wording in connection.execute(query).all():
-        said = (gist(part) for part in wording.values() if part)
+        said = (gist(part) for part in (wording["title"], wording.get("body")) if part)
         is_repeat = any(say_the_same(one, gist(text)) for one in said for text in texts)
         if is_repeat or _quotes([signal, quote, wording], texts):
             yield insight_id
@@ -110,7 +111,8 @@ def _delete(connection: Connection, insight_id: str) -> None:
     for table in tables.metadata.tables.values():
         if "insight_id" in table.c and table is not tables.decisions:
             connection.execute(delete(table).where(table.c.insight_id == insight_id))
-    connection.execute(delete(tables.insights).where(tables.insights.c.id == insight_id))
+    with recounting(connection, insight_id):
+        connection.execute(delete(tables.insights).where(tables.insights.c.id == insight_id))
 
 
 def _checkpoint(ledger: Ledger) -> None:

@@ -7,18 +7,20 @@ and a signal that repeats two insights shows that they are one.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, bindparam, delete, select, text, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from nightfold.insights import matching
 from nightfold.insights.insight import OPEN, WITHDRAWN, Decision, Insight, Status, amend, of_team
 from nightfold.insights.matching import Wording
 from nightfold.insights.signals import DREAMING, Provenance, Signal
+from nightfold.insights.tally import enrol, recounting
 from nightfold.ledger import Ledger, fields_of, tables
 from nightfold.memory.entries import fingerprint
 
@@ -27,9 +29,11 @@ _TAKEN = (
     .where(tables.insights.c.id == bindparam("id"))
     .union_all(select(tables.aliases.c.id).where(tables.aliases.c.id == bindparam("id")))
 )
-_PRODUCER = text(
-    "INSERT INTO producers (team, source) VALUES (:team, :source) ON CONFLICT DO NOTHING"
-)
+# What was said of an insight before it was withdrawn does not hold once it is saved again.
+_AFRESH = {
+    **dict.fromkeys(("superseded_by", "annotation", "outcome", "quiet_until", "promoted_at")),
+    "vouched": False,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +48,14 @@ def file(connection: Connection, ledger: Ledger, arrival: Arrival) -> Decision:
     signal, decision = arrival.signal, arrival.decision
     space, wording = signal.space(ledger.team), Wording.of(signal)
     is_own = signal.source == DREAMING
-    key = wording.key(space, signal.kind, str(is_own))
+    key = wording.dated.key(space, signal.kind, str(is_own))
     is_taken = _is_taken(connection, key)
     known = _known(connection, ledger, arrival, [key] * is_taken)
     if not known and decision.classification == "already_true":
         return decision
     if known:
         insight = joined(connection, space, known)
-        may_change = not is_own or is_unreviewed(insight)
-        if changes := _changes(insight, arrival) if may_change else {}:
-            amend(connection, [insight.id], decision.decided_at, **changes)
-        insight_id, status = insight.id, changes.get("status", insight.status)
+        insight_id, status = insight.id, _update(connection, insight, arrival)
         decision = _as_repeat(decision, insight, status)
     else:
         # Different statements can have one essence: "Ana owes Ben" and "Ben owes Ana".
@@ -64,7 +65,7 @@ def file(connection: Connection, ledger: Ledger, arrival: Arrival) -> Decision:
     _sight(connection, decision, arrival, counts=not is_own)
     shelf = matching.attic(space) if status in WITHDRAWN else space
     matching.index(connection, shelf, insight_id, wording.terms)
-    connection.execute(_PRODUCER, {"team": ledger.team, "source": signal.source})
+    enrol(connection, ledger.team, signal.source)
     return decision
 
 
@@ -99,9 +100,16 @@ def _known(
         return [x for x in insights if x.id != replaced and _may_meet(signal, x)]
 
     known = met(matching.repeated(connection, space, wording, *keyed))
-    if (standing := [x for x in known if x.status not in WITHDRAWN]) or replaced:
+    if standing := [x for x in known if x.status not in WITHDRAWN]:
         return standing
-    return (known or met(matching.repeated(connection, matching.attic(space), wording)))[:1]
+    withdrawn = known + met(matching.repeated(connection, matching.attic(space), wording))
+    if arrival.provenance.is_deliberate:  # in other words it is a new insight, and the old is kept
+        return [x for x in withdrawn if Wording.of(x.signal) == wording][:1]
+    if replaced:
+        return []
+    # "Call the bank today", sent daily, must not outlive its dismissal by naming another day.
+    echoed = met(matching.echoed(connection, space, wording, signal.created_at))
+    return (withdrawn or [x for x in echoed if x.outcome == "dismissed"])[:1]
 
 
 def _may_meet(signal: Signal, insight: Insight) -> bool:
@@ -136,7 +144,6 @@ def _folded(connection: Connection, space: str, kept: Insight, other: Insight) -
     for table in (tables.sightings, tables.decisions, tables.outcomes, tables.aliases):
         moving = update(table).where(table.c.insight_id == other.id)
         connection.execute(moving.values(insight_id=kept.id))
-    connection.execute(delete(tables.insights).where(tables.insights.c.id == other.id))
     connection.execute(tables.aliases.insert(), {"id": other.id, "insight_id": kept.id})
     changes = {
         **_absorbed(kept, other.signal, other.score, other.expires_at),
@@ -145,18 +152,35 @@ def _folded(connection: Connection, space: str, kept: Insight, other: Insight) -
         "vouched": kept.vouched or other.vouched,
         "annotation": kept.annotation or other.annotation,
     }
-    amend(connection, [kept.id], max(kept.updated_at, other.updated_at), **changes)
+    with recounting(connection, kept.id, other.id):
+        connection.execute(delete(tables.insights).where(tables.insights.c.id == other.id))
+        amend(connection, [kept.id], max(kept.updated_at, other.updated_at), **changes)
     return msgspec.convert({**msgspec.to_builtins(kept), **changes}, Insight)
+
+
+def _update(connection: Connection, insight: Insight, arrival: Arrival) -> Status:
+    """Let a repeat change an insight, and return the status that it has then."""
+    if not (changes := _changes(insight, arrival)):
+        return insight.status
+    if insight.status in WITHDRAWN:  # it leaves the attic
+        matching.unindex(connection, insight.id)
+    with recounting(connection, insight.id) if insight.outcome else nullcontext():
+        amend(connection, [insight.id], arrival.decision.decided_at, **changes)
+    status: Status = changes.get("status", insight.status)
+    return status
 
 
 def _changes(insight: Insight, arrival: Arrival) -> dict[str, Any]:
     signal, decision = arrival.signal, arrival.decision
+    verdict = {"status": decision.status, "classification": decision.classification}
     if insight.status in WITHDRAWN:
+        return _words(signal) | _AFRESH | verdict if arrival.provenance.is_deliberate else {}
+    if signal.source == DREAMING and not is_unreviewed(insight):
         return {}
     changes = _absorbed(insight, signal, signal.raw_context.score, signal.raw_context.expires_at)
     is_settled = insight.status in OPEN and decision.classification == "already_true"
     if is_settled or insight.status == "candidate" or _is_open_again(insight, arrival):
-        changes |= {"status": decision.status, "classification": decision.classification}
+        changes |= verdict
     return changes
 
 
@@ -206,6 +230,8 @@ def _as_repeat(decision: Decision, insight: Insight, status: Status) -> Decision
     if decision.classification == "already_true" or status == "needs_review":
         return replace(decision, insight_id=insight.id, context=context)
     reason = f"It repeats an insight that is {insight.outcome or status}, and adds a sighting."
+    if insight.status in WITHDRAWN and status not in WITHDRAWN:
+        reason = f"It brings back an insight that was {insight.status}."
     if decision.source == DREAMING:
         reason = "It repeats an insight that a person has ruled on, and counts for nothing."
     return replace(decision, insight_id=insight.id, status=status, reason=reason, context=context)

@@ -46,6 +46,10 @@ class Gist:
         self.places = _places(self.words)
         self.terms = frozenset(term for term, _ in self.places)
 
+    @property
+    def states_a_day(self) -> bool:
+        return any(term.startswith(_A_DAY) for term in self.terms)
+
     @cached_property
     def literals(self) -> frozenset[str]:
         """Its numbers, dates and identifiers."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from itertools import islice
 
 import msgspec
 from sqlalchemy import Connection, bindparam, delete, select, text, update
 
-from nightfold.insights import phrasebook
+from nightfold.insights import occasions, phrasebook
 from nightfold.insights.gist import SHARED_PER_EXTRA, Gist, gist, say_the_same
 from nightfold.insights.signals import Signal
 from nightfold.ledger import tables
@@ -23,6 +24,7 @@ CANDIDATES = 12
 WORDINGS = 50  # of one insight
 INDEXED = 200  # terms of one signal
 LONGEST_TERM = 60  # characters
+SAME_SPELL = timedelta(days=6)  # under a week, so that a weekly errand is another occasion
 
 _posting, _count, _seen = tables.postings.c, tables.terms.c, tables.sightings.c
 # These run for every signal, and building a query costs more than running it.
@@ -47,20 +49,36 @@ _WORDINGS = (
 )
 
 
-class Wording(msgspec.Struct, frozen=True):
+class Wording(msgspec.Struct, frozen=True, omit_defaults=True):
     """How one signal put it."""
 
     title: str
     body: str = ""
+    day: date | None = None  # that its relative dates count from, if it has any
 
     @classmethod
     def of(cls, signal: Signal) -> Wording:
-        return cls(signal.title, signal.raw_context.summary[:2_048])
+        wording = cls(signal.title, signal.raw_context.summary[:2_048], signal.created_at.date())
+        # A lesson holds on any day, and must gather sightings from many.
+        is_relative = signal.kind == "suggestion" and wording.dated != wording.undated
+        return wording if is_relative else wording.undated
+
+    @property
+    def undated(self) -> Wording:
+        return Wording(self.title, self.body)
+
+    @property
+    def dated(self) -> Wording:
+        """What it says, with dates for its relative phrases."""
+        if self.day is None:
+            return self
+        body = occasions.dated(self.body, self.day, only_deadlines=True)
+        return Wording(occasions.dated(self.title, self.day), body)
 
     @property
     def terms(self) -> list[str]:
         """What it is indexed by: its gist for matching, and its `Claim.terms` for a search."""
-        parts = map(gist, (self.title, self.body))
+        parts = map(gist, dict.fromkeys((self.title, self.dated.title, self.body, self.dated.body)))
         return _clipped(term for part in parts for term in sorted(part.terms | part.claim.terms))
 
     @property
@@ -82,6 +100,7 @@ class Wording(msgspec.Struct, frozen=True):
 
 def repeats(one: Wording, other: Wording) -> bool:
     """Whether both say the same thing. This does not depend on which came first."""
+    one, other = one.dated, other.dated
     if one == other:
         return True
     if say_the_same(gist(one.title), gist(other.title)):
@@ -130,7 +149,7 @@ def _clipped(terms: Iterable[str]) -> list[str]:
 
 def wordings_of(connection: Connection, insight_id: str) -> list[Wording]:
     known = connection.scalars(_WORDINGS, {"id": insight_id}).all()
-    return list(dict.fromkeys(msgspec.convert(known, list[Wording])))
+    return list(dict.fromkeys(one.dated for one in msgspec.convert(known, list[Wording])))
 
 
 def agree(ours: Iterable[Wording], theirs: Iterable[Wording]) -> bool:
@@ -141,12 +160,25 @@ def agree(ours: Iterable[Wording], theirs: Iterable[Wording]) -> bool:
 
 def repeated(connection: Connection, space: str, wording: Wording, *also: str) -> list[str]:
     """Return the ids that `wording` repeats, of those in the space's index and those in `also`."""
-    found = []
+    found, wording = [], wording.dated
     for candidate in dict.fromkeys((*also, *_candidates(connection, space, wording))):
         known = wordings_of(connection, candidate)
         if wording in known or (
             any(repeats(wording, one) for one in known) and agree([wording], known)
         ):
+            found.append(candidate)
+    return found
+
+
+def echoed(connection: Connection, space: str, wording: Wording, at: datetime) -> list[str]:
+    """Return the ids that were put the same way within days of `at`, whatever day that meant."""
+    if wording.day is None:
+        return []
+    recent = _WORDINGS.where(_seen.at.between(at - SAME_SPELL, at + SAME_SPELL))
+    found = []
+    for candidate in _candidates(connection, space, wording.undated):
+        known = msgspec.convert(connection.scalars(recent, {"id": candidate}).all(), list[Wording])
+        if any(repeats(wording.undated, one.undated) for one in known):
             found.append(candidate)
     return found
 

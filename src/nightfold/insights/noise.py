@@ -34,6 +34,29 @@ _BARE_STATUS = (
     rf"^\W*+(?:{_STATUS}|(?:\w[\w:./-]*+\W++){{1,3}}{_STATUS})"
     r"(?:[\W\d]+|(?:in|at|with|after|code|status|successfully|ok|utc|m?s|min|\w+[ds](?=\W*$))\b)*+$"
 )
+# A machine's chore that went well, followed by nothing but figures. A failure may need someone.
+_CHORE = r"(?:r?sync|backup|etl|re-?index|replication|pipeline|workflow|vacuum|ingest(?:ion)?|ci)s?"
+_WORK = (  # people do these too
+    r"(?:job|task|run|build|import|export|deploy(?:ment)?|snapshot|clean-?up|refresh|scan|crawl"
+    r"|migration|rotation|update|upload|report|script|batch|test|check)s?"
+)
+_WENT_WELL = (
+    r"(?:(?:has|have|was|were|is) )?(?:successfully )?"
+    r"(?:finished|completed?|done|succeeded|successful|success|passed|ran|started|ok)\b"
+)
+_FIGURES = (
+    r"(?:\W++|0 (?:errors?|failures?|failed|warnings?)\b|\d[\w:.,]*+(?: (?!err|fail|warn)[a-z]++)?+"
+    r"(?! ?(?:err|fail|warn))|(?:no|without) \w++|(?:in|at|after|with|took|and|exit|code|ok|utc"
+    r"|successfully|normally|fine|synced|copied|processed|written|updated|uploaded)\b)*+$"
+)
+_SUBJECT = (
+    r"^\W*+(?!(?:get|have|check|verify|confirm|ensure|make|ask|tell|see|is|was|has|did|your?|my"
+    r"|no)\b)(?:\w[\w:./-]*+\W++){0,4}"
+)
+_MECHANICAL = (
+    r"\b(?:nightly|hourly|scheduled|automat\w+|successfully|succeeded|\d[\d.]*+ ?(?:m?s|sec\w*)"
+    r"|\d++m(?:\d++s)?)\b"
+)
 _TRACE = r"Traceback \(most recent call last\)|^goroutine \d+ \[|^Exception in thread |panicked at "
 _FRAME = (
     r'File "[^"\n]{1,300}", line \d+|\bat [^\n()]{0,200}\([^()\n]{1,300}:\d+\)'
@@ -75,7 +98,15 @@ def _is_operations_history(signal: Signal) -> bool:
     if _is_trace(summary):  # under a lesson's own title, a trace is only its evidence
         return signal.kind != "lesson" or not signal.raw_context.title
     is_routine = _has(_SOURCE, _spaced(signal.source)) and _has(_BARE_STATUS, title[:200])
-    return is_routine or _has(_REPORT, title[:200])
+    return is_routine or _has(_REPORT, title[:200]) or _went_well(title[:200])
+
+
+def _went_well(title: str) -> bool:
+    if not _has(_WENT_WELL, title):
+        return False
+    work = f"(?:{_CHORE}|{_WORK})" if _has(_MECHANICAL, title) else _CHORE
+    named = r"(?:(?!not |never |\w+n't )\w[\w:./-]*+\W++){0,3}"  # "sync of the photos"
+    return _has(rf"{_SUBJECT}(?:\w+[-_])?{work}\W++{named}{_WENT_WELL}{_FIGURES}", title)
 
 
 def _is_trace(text: str) -> bool:

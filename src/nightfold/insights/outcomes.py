@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, select
 
 from nightfold.errors import BadInput, Refused
 from nightfold.insights.insight import OPEN, Insight, amend, one
+from nightfold.insights.tally import recounting
 from nightfold.ledger import Ledger, fields_of, open_ledger, tables
 from nightfold.memory.secrets import mask
 
@@ -71,11 +72,9 @@ def record_outcome(
     note = mask(note.replace("\0", "").encode(errors="replace").decode())
     with ledger.writing() as connection:
         insight = one(connection, ledger, insight_id)
-        is_repeat = outcome == insight.outcome
-        if not is_repeat or outcome == "snoozed":
-            amend(connection, [insight.id], now, **_changes(insight, outcome, now))
-        if not is_repeat:
-            _count(connection, ledger, insight, outcome)
+        if outcome != insight.outcome or outcome == "snoozed":
+            with recounting(connection, insight.id):
+                amend(connection, [insight.id], now, **_changes(insight, outcome, now))
         last = _steps(connection, insight.id)[-1:]
         if [(step.outcome, step.note) for step in last] != [(outcome, note)]:
             log(connection, ledger, insight.id, Step(outcome, note, now))
@@ -109,6 +108,9 @@ def _steps(connection: Connection, insight_id: str) -> list[Step]:
 
 
 def _changes(insight: Insight, outcome: str, now: datetime) -> dict[str, Any]:
+    if insight.status == "needs_review" and outcome != "dismissed":
+        hint = f"Run `nightfold insights promote {insight.id}`, or `reject` to turn it down."
+        raise Refused(f"Insight {insight.id} awaits review, so it cannot be {outcome}.", hint=hint)
     if outcome == "snoozed":
         if insight.outcome not in (None, "snoozed"):
             message = f"Insight {insight.id} was {insight.outcome}, and does not come back."
@@ -120,13 +122,3 @@ def _changes(insight: Insight, outcome: str, now: datetime) -> dict[str, Any]:
     elif (insight.outcome, status, insight.classification) == _ONLY_DISMISSED:
         status = "surfaced"
     return {"outcome": outcome, "quiet_until": None, "status": status}
-
-
-def _count(connection: Connection, ledger: Ledger, insight: Insight, outcome: str) -> None:
-    column = tables.producers.c
-    theirs = update(tables.producers).where(
-        column.team == ledger.team, column.source == insight.source
-    )
-    connection.execute(theirs.values({outcome: column[outcome] + 1}))
-    if earlier := insight.outcome:
-        connection.execute(theirs.where(column[earlier] > 0).values({earlier: column[earlier] - 1}))

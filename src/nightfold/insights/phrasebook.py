@@ -11,6 +11,12 @@ PHRASES = {
     "follow up": "followup", "follow-up": "followup", "get back to": "reply", "call off": "cancel",
     "runs out": "expires", "run out": "expire", "send back": "return", "turn off": "disable",
     "turn on": "enable", "up for renewal": "due renew", "fails intermittently": "flaky",
+    # Compounds that are as often said without their last word, or with another first one.
+    "insurance policy": "insurance", "insurance cover": "insurance",
+    "insurance coverage": "insurance",
+    "power bill": "electricity bill", "driver's license": "driving licence",
+    "driver's licence": "driving licence", "domain name": "domain", "airline ticket": "flight",
+    "flight ticket": "flight", "dental appointment": "dentist appointment",
     "$": "usd", "€": "eur", "£": "gbp",
     "预订": "book", "预定": "book", "预约": "book", "予約": "book", "예약": "book",
     "酒店": "hotel", "宾馆": "hotel", "旅馆": "hotel", "ホテル": "hotel", "호텔": "hotel",
@@ -24,13 +30,16 @@ PHRASES = {
 SYNONYMS = (
     "book reserve reservation schedule arrange 订", "hotel accommodation lodging",
     "buy purchase order bought", "pay paid payment settle", "call ring phone", "renew renewal",
-    "reply respond", "send sent", "mum mom mother", "dad father", "car vehicle", "gift present",
+    "reply respond", "send sent", "mum mom mother", "dad father", "car vehicle automobile",
+    "gift present",
     "appointment appt", "cancel cancelled cancellation", "expire expiry expiration",
     "deliver delivery", "fix repair", "bill invoice", "deploy deployment", "prefer like favour",
     "usd dollar", "eur euro", "gbp pound", "parcel package", "flat apartment", "big large",
     "start begin", "finish complete", "add introduce", "read load", "store keep kept stay live",
     "write written", "1 one", "2 two", "3 three", "4 four", "5 five", "6 six", "7 seven", "8 eight",
-    "9 nine", "10 ten", "12 twelve",
+    "9 nine", "10 ten", "12 twelve", "electricity electric", "licence license", "tyre tire",
+    "vet veterinarian", "medicine medication meds", "rubbish trash garbage", "bike bicycle",
+    "fridge refrigerator", "tv television", "internet broadband", "photo photograph",
 )  # fmt: skip
 ERRANDS = "book buy pay renew cancel"
 # Things to do, as they are written once they have been done.

@@ -80,7 +80,9 @@ class Door:
         return decisions
 
     def _key(self, signal: Signal) -> str:
-        return fingerprint(self.ledger.team, signal.source, signal.actor, signal.signal_id)
+        sent = self.ledger.team, signal.source, signal.actor, signal.signal_id
+        is_for_another = signal.addressee not in ("", signal.actor)
+        return fingerprint(*sent, signal.addressee) if is_for_another else fingerprint(*sent)
 
     def _judge(self, signal: Signal, now: datetime) -> Decision:
         noise = why_noise(signal)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 
 from nightfold.errors import BadInput, Refused
 from nightfold.insights.curation import Actor, supersede
-from nightfold.insights.insight import Decision, one
+from nightfold.insights.insight import WITHDRAWN, Decision, Insight, one
 from nightfold.insights.reconcile import Door
 from nightfold.insights.signals import InsightKind, Provenance, Scope
 from nightfold.memory.entries import fingerprint
@@ -47,15 +48,11 @@ class Draft:
 
 
 def save(door: Door, draft: Draft, author: Actor, *, now: datetime | None = None) -> Decision:
-    """Send a draft through the door. Saving it again that night changes nothing."""
+    """Send a draft through the door. Saved again that night, it changes only if withdrawn."""
     now = now or datetime.now().astimezone()
-    replaced = ""
-    if draft.supersedes:
-        with door.ledger.reading() as connection:
-            replaced = one(connection, door.ledger, draft.supersedes).id
+    replaced = _insight(door, draft.supersedes).id if draft.supersedes else ""
     context = {"kind": draft.kind, "title": draft.headline, "summary": draft.body, "score": SCORE}
     signal = {
-        "signal_id": fingerprint(repr(draft), str(night_of(now, door.hours))),
         "source": SAVED,
         "actor": author.name,
         "raw_context": context,
@@ -63,10 +60,21 @@ def save(door: Door, draft: Draft, author: Actor, *, now: datetime | None = None
         "scope": draft.scope,
         "project": draft.project,
     }
-    decision = door.reconcile(signal, provenance=Provenance(supersedes=replaced), now=now)
+    provenance = Provenance(supersedes=replaced, is_deliberate=True)
+    # The door ignores an id that it knows, so each save after a withdrawal needs the next one.
+    for turn in count():
+        signal["signal_id"] = fingerprint(repr(draft), str(night_of(now, door.hours)), str(turn))
+        decision = door.reconcile(signal, provenance=provenance, now=now)
+        if not decision.insight_id or _insight(door, decision.insight_id).status not in WITHDRAWN:
+            break
     if replaced and decision.insight_id:
         supersede(door.ledger, replaced, decision.insight_id, author, now=now)
     return decision
+
+
+def _insight(door: Door, insight_id: str) -> Insight:
+    with door.ledger.reading() as connection:
+        return one(connection, door.ledger, insight_id)
 
 
 def _limit(what: str, size: int, most: int, unit: str, *, least: int = 1) -> None:

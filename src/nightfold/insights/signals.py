@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import math
 from collections.abc import Mapping
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,6 +21,7 @@ LARGEST = 64_000  # bytes of JSON
 DEEPEST = 12  # levels of nesting
 DREAMING = "dreaming"  # the source of Nightfold's own observations
 ANYONE = ("both", "unknown")  # owners whose insights every reader may get
+NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)  # the latest expiry
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=300)]
 Scope = Literal["project", "user", "team"]
@@ -36,7 +40,10 @@ class RawContext(msgspec.Struct, frozen=True):
 class Signal(msgspec.Struct, frozen=True, kw_only=True):
     signal_id: Name  # stable at its source
     source: Name
-    actor: Name = "unknown"  # whose it is
+    actor: Name = "unknown"  # who sent it, and whose it is unless it names an owner
+    addressee: Annotated[str, msgspec.Meta(max_length=300)] = msgspec.field(
+        default="", name="owner"
+    )
     raw_context: RawContext
     created_at: datetime
     domain_hints: tuple[str, ...] = ()
@@ -59,7 +66,7 @@ class Signal(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def owner(self) -> str:
-        return "both" if self.scope == "team" else self.actor.casefold()
+        return "both" if self.scope == "team" else (self.addressee or self.actor).casefold()
 
     def space(self, team: str) -> str:
         """Signals meet only within a space, so one project's lesson never lands in another."""
@@ -73,6 +80,7 @@ class Provenance(msgspec.Struct, frozen=True):
     conversation: str = ""
     quote: str = ""
     supersedes: str = ""  # an insight that it corrects, and so does not repeat
+    is_deliberate: bool = False  # it was saved on purpose, so no withdrawal keeps it away
 
 
 def space_of(team: str, scope: Scope, project: str, owner: str) -> str:
@@ -87,7 +95,9 @@ def read_signal(given: Mapping[str, Any] | bytes | str, now: datetime) -> Signal
         if len(line) > LARGEST:
             hint = "Send a summary, and put a reference to the rest in `source_refs`."
             raise BadInput(f"The signal is over the limit of {LARGEST:,} bytes.", hint=hint)
-        fields = _cleaned(msgspec.json.decode(line, type=dict[str, Any]), depth=0)
+        if isinstance(given, Mapping):  # encoding has turned a NaN into null
+            _check_numbers(given)
+        fields = _cleaned(_decoded(line), depth=0)
         signal = msgspec.convert(_spelled_out(fields, now), Signal, strict=False)
     except (ValueError, TypeError, RecursionError, msgspec.MsgspecError) as error:
         raise BadInput(f"The signal is malformed: {error}.", hint=_SHAPE) from error
@@ -99,6 +109,27 @@ def read_signal(given: Mapping[str, Any] | bytes | str, now: datetime) -> Signal
 
 
 _SHAPE = "Correct it and send it again."
+
+
+def _decoded(line: bytes) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(line, type=dict[str, Any])
+    except msgspec.DecodeError:
+        # Python's own encoder writes NaN, which is no JSON, and its decoder can say where.
+        with suppress(json.JSONDecodeError):
+            _check_numbers(json.loads(line))
+        raise
+
+
+def _check_numbers(value: object, path: str = "$") -> None:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"`{mask(path)}` is {value}, which is no finite number")
+    if isinstance(value, Mapping):
+        for name, item in value.items():
+            _check_numbers(item, f"{path}.{name}")
+    elif isinstance(value, list | tuple):
+        for place, item in enumerate(value):
+            _check_numbers(item, f"{path}[{place}]")
 
 
 def _cleaned(value: Any, depth: int) -> Any:
@@ -116,31 +147,40 @@ def _cleaned(value: Any, depth: int) -> Any:
 
 def _spelled_out(fields: dict[str, Any], now: datetime) -> dict[str, Any]:
     """Accept what scripts really send: a numeric id, stray spaces, any ISO 8601 time."""
-    for name in ("signal_id", "source", "actor", "scope", "claim"):
+    if isinstance(context := fields.get("raw_context"), dict):
+        fields |= _gathered(context, fields)
+    for name in ("signal_id", "source", "actor", "owner", "scope", "claim"):
         if type(fields.get(name)) in (str, int):
             text = str(fields[name]).strip()
             fields[name] = text if name == "signal_id" else text.casefold()
     if fields.get("actor") == "":
         del fields["actor"]
-    fields["created_at"] = _moment(fields.get("created_at", now), "created_at")
-    if isinstance(context := fields.get("raw_context"), dict):
-        if expiry := context.get("expires_at", fields.get("expires_at")):
-            context["expires_at"] = _moment(expiry, "expires_at")
-        else:
-            context.pop("expires_at", None)
-        fields["extra"] = {
-            k: v for k, v in context.items() if k not in RawContext.__struct_fields__
-        }
+    # A bare date is taken at noon, so that it names that night under most working hours.
+    fields["created_at"] = _moment(fields.get("created_at", now), "created_at", "12:00", 8999)
     return fields
 
 
-def _moment(value: object, field: str) -> datetime:
+def _gathered(context: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    """The owner and the fields of `raw_context` may stand inside it or beside it. Inside wins."""
+    known = RawContext.__struct_fields__
+    context = {name: fields[name] for name in known if name in fields} | context
+    if expiry := context.pop("expires_at", None):
+        context["expires_at"] = _moment(expiry, "expires_at", "23:59:59.999999", NEVER.year)
+    return {
+        "raw_context": context,
+        "owner": context.get("owner") or fields.get("owner", ""),
+        "extra": {name: value for name, value in context.items() if name not in known},
+    }
+
+
+def _moment(value: object, field: str, usual_time: str, last_year: int) -> datetime:
     try:
         text = str(value).strip().upper()
-        # A bare date is taken at noon, so that it names that night under most working hours.
-        moment = datetime.fromisoformat(text + "T12:00" * (len(text) <= 10))
-        if not 1970 < moment.year < 9000:
+        moment = datetime.fromisoformat(text + f"T{usual_time}" * (len(text) <= 10))
+        if not 1970 < moment.year <= last_year:
             raise ValueError(text)
     except ValueError:
         raise ValueError(f"`{field}` is no ISO 8601 time, such as 2026-03-30T09:00Z") from None
+    if moment.year == NEVER.year:  # in most zones, converting it would overflow
+        return NEVER
     return moment if moment.tzinfo else moment.astimezone()

@@ -56,9 +56,11 @@ def batches(stream: BufferedIOBase) -> Iterator[list[Record]]:
 
 
 def _lines(stream: BufferedIOBase) -> Iterator[list[bytes]]:
-    unfinished = bytearray()
+    unfinished, follows_cr = bytearray(), False
     while chunk := stream.read1(CHUNK):
-        first, *others = chunk.split(b"\n")
+        rest = chunk.removeprefix(b"\n") if follows_cr else chunk  # a CRLF that was cut in two
+        follows_cr = chunk.endswith(b"\r")
+        first, *others = re.split(rb"\r\n?|\n", rest)
         if len(unfinished) <= LARGEST_ARRAY:
             unfinished += first
         if others:

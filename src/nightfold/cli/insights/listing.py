@@ -44,7 +44,11 @@ def list_insights(
         return
     for insight in found:
         say(_row(insight), clip=True)
-    if not found:
+    if limit == 0:
+        say("None listed, since --limit is 0.")
+    elif not found and (statuses or owner is not None):
+        say("No insight matches. `nightfold insights list` shows them all.")
+    elif not found:
         say("No insights. `nightfold signal` and `nightfold insights save` add them.")
 
 

@@ -28,7 +28,8 @@ def surface(owner: str, channel: str, limit: int, as_json: bool) -> None:
         for detail in filter(None, (insight.body, insight.action)):
             say(f"{'':14}{detail}", clip=True)
     answer = "Answer with: nightfold insights outcome ID accepted|dismissed|snoozed"
-    say(answer if found else f"Nothing is waiting for {owner}.")
+    nothing = f"Nothing is waiting for {owner}." if limit else "None surfaced, since --limit is 0."
+    say(answer if found else nothing)
 
 
 @click.command()
