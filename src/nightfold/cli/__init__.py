@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import sys
@@ -88,7 +89,8 @@ def commands() -> None:
 
 def main() -> None:
     # A dream makes many small objects and few cycles; collecting often would double its time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -30,15 +30,18 @@ def find(snapshot: Snapshot, context: Context) -> Iterator[Change]:
 
 
 def _copies(document: Document) -> Iterator[list[Entry]]:
-    entries = document.entries
-    bound = {entry for pair in pairwise(entries) if explains(*pair[::-1]) for entry in pair}
     groups: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
-    for parents, run in groupby(entries, attrgetter("parents")):
+    for parents, run in groupby(document.entries, attrgetter("parents")):
         place = tuple(parent.key for parent in parents)
         for entry in run:
-            if entry not in bound and _stands_alone(entry, genres(document)[entry]):
-                groups[place, entry.key].append(entry)
-    return (copies for copies in groups.values() if len(copies) > 1)
+            groups[place, entry.key].append(entry)
+    repeated = [group for group in groups.values() if len(group) > 1]
+    pairs = pairwise(document.entries if repeated else ())
+    bound = {entry for pair in pairs if explains(*pair[::-1]) for entry in pair}
+    for group in repeated:
+        copies = [e for e in group if e not in bound and _stands_alone(e, genres(document)[e])]
+        if len(copies) > 1:
+            yield copies
 
 
 def _stands_alone(entry: Entry, genre: Genre) -> bool:
