@@ -89,7 +89,7 @@ def test_mondays_page_covers_friday_and_starts_no_cooldown(ledger, home):
     send("Renew the passport", kind="note")
     promoted, retracted = send("Invoices are numbered by year"), send("Staging sleeps at night")
     with ledger.writing() as connection:
-        amend(connection, [promoted], NOW, status="promoted")
+        amend(connection, [promoted], NOW, status="promoted", promoted_at=NOW)
         amend(connection, [retracted], NOW, status="retracted")
     page = digest("ana", now=NOW)
     assert {name: [x.title for x in items] for name, items in page.sections.items() if items} == {
