@@ -23,8 +23,8 @@ from nightfold.transcripts.records import (
 from nightfold.transcripts.turns import Usage
 
 # Inside a JSON string a quote is escaped, so these match structure and never text.
-_FAILED = re.compile(rb'_error"\s*:\s*true').search
-_ROLE = re.compile(rb'"role"\s*:\s*"(\w)').search
+_FAILED = re.compile(rb'"is_error"\s*:\s*true').match
+_ROLE = re.compile(rb'role"\s*+:\s*+"(\w)').search  # a leading quote would stop it too often
 
 _SHELLS = ("Bash", "PowerShell")
 _HOUSEKEEPING = ("summary", "file-history-snapshot", "queue-operation")
@@ -62,11 +62,12 @@ class Claude(Reader):
             self.passed.append(line)
             self.unanswered += 1
             return False
-        if b'"tool_use_id"' in line and role:
+        if role and b'"tool_use_id"' in line:
             if cursor.following:
                 self._catch_up()
             self.unanswered = 0
-            return any(call.encode() in line for call in cursor.calls) or bool(_FAILED(line))
+            awaited = cursor.calls and any(call.encode() in line for call in cursor.calls)
+            return bool(awaited) or _has_failure(line)
         return b'"user"' in line or b'"queued_command"' in line or b'"compact_boundary"' in line
 
     def read(self, record: Record) -> None:
@@ -159,6 +160,15 @@ class Claude(Reader):
             record = decode(line)
             self.clock(record.get("timestamp"))
             self._note_calls(dig(record, "message", "content"))
+
+
+def _has_failure(line: bytes) -> bool:
+    """`rfind` skips along, and so is faster than a search by the pattern."""
+    at = len(line)
+    while (at := line.rfind(b'"is_error"', 0, at)) >= 0:
+        if _FAILED(line, at):
+            return True
+    return False
 
 
 def _is_typed(record: Record) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from io import FileIO
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -28,6 +29,7 @@ from nightfold.transcripts.turns import Batch, Cursor, Turn, Usage
 BATCH_TURNS = 2_000
 BATCH_BYTES = 16 << 20
 PATIENCE = 20  # records of a known format without a message, before that counts as drift
+_NEWLINE = ord("\n")
 _SEALED = 512  # bytes at each end of what was read
 
 _READERS: dict[str, type[Reader]] = {
@@ -143,7 +145,7 @@ class _Transcript:
         offset = cursor.offset
         for line in iter(partial(file.readline, LONGEST_LINE), b""):
             # The pieces of a longer line are no JSON, and are passed over as such.
-            if line[-1] != ord("\n") and len(line) < LONGEST_LINE and not decode(line):
+            if line[-1] != _NEWLINE and len(line) < LONGEST_LINE and not decode(line):
                 break  # it is still being written
             offset += len(line)
             reader = self.reader
@@ -160,8 +162,8 @@ class _Transcript:
 
     def _resume(self, file: BinaryIO) -> None:
         cursor, kind = self.cursor, _READERS.get(self.cursor.format)
-        intact = file.seekable() and cursor.seal == _seal(file, cursor.offset)
-        if kind and intact and not kind.rewrites:
+        resumable = kind and not kind.rewrites and file.seekable()
+        if kind and resumable and cursor.seal == _seal(file, cursor.offset):
             file.seek(cursor.offset)
             self._open(kind)
         else:
@@ -209,12 +211,14 @@ class _Transcript:
 
 
 def _seal(file: BinaryIO, offset: int) -> int:
-    position, length = file.tell(), min(offset, _SEALED)
-    seal = 0
-    for start in (0, offset - length):
-        file.seek(start)
-        seal = zlib.crc32(file.read(length), seal)
-    file.seek(position)
+    """Read past the buffer, which would be filled anew for each of these few bytes."""
+    seal, length = 0, min(offset, _SEALED)
+    with FileIO(file.fileno(), closefd=False) as raw:
+        position = raw.tell()
+        for start in (0, offset - length):
+            raw.seek(start)
+            seal = zlib.crc32(raw.read(length), seal)
+        raw.seek(position)
     return seal
 
 

@@ -50,7 +50,9 @@ def examine(path: Path) -> Source:
 def opened(source: Source) -> Iterator[BinaryIO]:
     """Open the file, decompressed. Only a file that was not compressed can seek."""
     with open(source.file, "rb", buffering=BLOCK) as file:
-        if not file.peek(4).startswith(_ZSTD):  # type: ignore[attr-defined, unused-ignore]
+        start = file.read(len(_ZSTD))
+        file.seek(0)
+        if start != _ZSTD:
             yield file
             return
         with _zstd() as zstd:
