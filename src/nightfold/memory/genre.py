@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from nightfold.memory.cues import Cue, clauses, cues, words
@@ -59,7 +60,7 @@ class _Scene:
 def genres(document: Document) -> Mapping[Entry, Genre]:
     """Return the genre of each of `document.entries`. Whether one is a rule plays no part."""
     if document not in _judged:
-        _judged[document] = _judge(document)
+        _judged[document] = _Genres(document)
     return _judged[document]
 
 
@@ -80,19 +81,54 @@ def _opening(entry: Entry) -> frozenset[Cue]:
     return cues("".join(clauses(entry.body)[:1]))
 
 
-def _judge(document: Document) -> dict[Entry, Genre]:
-    scenes = _scenes(document)
-    newest = _newest([scene.log for scene in scenes.values() if scene.log])
-    introduction = _introduction(document)
-    judged = {}
-    for entry in document.entries:
-        scene = scenes[entry.parents[-1] if entry.parents else None]
-        if scene.expires and scene.log not in newest:
+class _Genres(Mapping[Entry, Genre]):
+    """Judges an entry when it is asked for: most passes ask about a few in a long file."""
+
+    def __init__(self, document: Document) -> None:
+        self._title = document.title
+        self._introduction = _introduction(document)
+        self._held = held(document)
+        self._judged: dict[Entry, Genre | None] = dict.fromkeys(document.entries)
+        self._scenes: dict[Entry | None, _Scene] = {None: _Scene()}
+        self._contents: defaultdict[Entry, list[Entry]] = defaultdict(list)
+        for entry in document.entries:
+            for parent in entry.parents:
+                self._contents[parent].append(entry)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._judged)
+
+    def __len__(self) -> int:
+        return len(self._judged)
+
+    def __getitem__(self, entry: Entry) -> Genre:
+        if (genre := self._judged[entry]) is None:
+            genre = self._judged[entry] = Genre.HELD if entry in self._held else self._judge(entry)
+        return genre
+
+    def _judge(self, entry: Entry) -> Genre:
+        scene = self._around(entry)
+        if scene.expires and scene.log not in self._newest_logs:
             scene = _Scene(Genre.FINISHED, log=scene.log)
-        elif scene.genre is Genre.DETAIL and entry in introduction:
+        elif scene.genre is Genre.DETAIL and entry in self._introduction:
             scene = _Scene(Genre.LASTING)
-        judged[entry] = _genre(entry, scene, in_newest_log=scene.log in newest)
-    return judged | dict.fromkeys(held(document) & judged.keys(), Genre.HELD)
+        is_newest = scene.log is not None and scene.log in self._newest_logs
+        return _genre(entry, scene, in_newest_log=is_newest)
+
+    def _around(self, block: Entry) -> _Scene:
+        return self._under(block.parents[-1] if block.parents else None)
+
+    def _under(self, label: Entry | None) -> _Scene:
+        if label is not None and label not in self._scenes:
+            outer = self._around(label)
+            read = _table_scene if label.kind is Kind.TABLE_HEAD else _scene
+            is_title = label is self._title
+            self._scenes[label] = outer if is_title else read(label, self._contents[label], outer)
+        return self._scenes[label]
+
+    @cached_property
+    def _newest_logs(self) -> set[Entry]:
+        return _newest([log for label in self._contents if (log := self._under(label).log)])
 
 
 def _introduction(document: Document) -> set[Entry]:
@@ -112,23 +148,6 @@ def _newest(labels: Sequence[Entry]) -> set[Entry]:
     ordered = {label for label, number in numbers.items() if number in (highest, None)}
     # Without years or numbers, all that is known is that a log grows at one of its ends.
     return ordered.difference(unordered[1:-1])
-
-
-def _scenes(document: Document) -> dict[Entry | None, _Scene]:
-    contents: defaultdict[Entry, list[Entry]] = defaultdict(list)
-    for entry in document.entries:
-        for parent in entry.parents:
-            contents[parent].append(entry)
-    scenes: dict[Entry | None, _Scene] = {None: _Scene()}
-    for label, entries in contents.items():  # a label comes after those above it
-        outer = scenes[label.parents[-1] if label.parents else None]
-        if label is document.title:
-            scenes[label] = outer
-        elif label.kind is Kind.TABLE_HEAD:
-            scenes[label] = _table_scene(label, entries, outer)
-        else:
-            scenes[label] = _scene(label, entries, outer)
-    return scenes
 
 
 def _scene(label: Entry, entries: Sequence[Entry], outer: _Scene) -> _Scene:
