@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -29,6 +29,37 @@ class Hours(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     end: Any = "18:00"
 
 
+class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Dollars for a million tokens."""
+
+    input: Annotated[float, msgspec.Meta(ge=0)]
+    output: Annotated[float, msgspec.Meta(ge=0)]
+
+
+class CuratorSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Which models a dream may ask, and how much."""
+
+    models: tuple[str, ...] = ()
+    keys: dict[str, tuple[str, ...]] = {}  # names of variables, by provider, address or model
+    base_urls: dict[Literal["anthropic", "openai", "gemini", "ollama"], str] = {}
+    free: tuple[str, ...] = ()  # models and key variables
+    free_only: bool = False
+    prices: dict[str, Price] = {}
+    max_calls: Annotated[int, msgspec.Meta(ge=0)] = 12
+    max_tokens: Annotated[int, msgspec.Meta(ge=0)] = 250_000
+    max_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 900
+    max_dollars: Annotated[float, msgspec.Meta(ge=0)] = 5  # for a night, not a dream
+    call_seconds: Annotated[float, msgspec.Meta(gt=0)] = 300
+    reply_tokens: Annotated[int, msgspec.Meta(gt=0)] = 8_000
+    prompt: str | None = None  # a file that replaces the built-in prompt
+
+    def __post_init__(self) -> None:
+        for name, variables in self.keys.items():
+            # The value stays out of the message: it may be a key, pasted by mistake.
+            if not all(re.fullmatch("[A-Z_][A-Z0-9_]*", variable) for variable in variables):
+                raise ValueError(f"the keys of {name!r} must be upper-case names of variables")
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rule_patterns: tuple[str, ...] = ()
     stores: dict[str, StoreSettings] = {}
@@ -36,6 +67,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     hours: Hours | None = None
     truth: tuple[dict[str, Any], ...] = ()  # each kind of source checks its own table
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # a name, a folder, or "none"
+    curator: CuratorSettings = msgspec.field(default_factory=CuratorSettings)
 
     def __post_init__(self) -> None:
         for pattern in self.rule_patterns:
