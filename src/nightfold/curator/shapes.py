@@ -32,6 +32,7 @@ class Operation(msgspec.Struct, frozen=True):
     text: str = ""
     reason: str = ""
     cites: tuple[Cite, ...] = ()
+    kind: str = ""  # of an observation
     scope: str = ""
     topic: str = ""
     falsifier: str = ""

@@ -1,0 +1,181 @@
+"""Does new text say only what its sources say?
+
+Having the right words is not enough, since two true facts hold all the words of a false one. So
+each clause is laid against the nearest clause of one source, and must agree with it in its values,
+in what each value belongs to, and in what is denied.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, takewhile
+
+from nightfold.curator.checks.phrasing import CAUSES, Clause, Term, clauses_of, keys_of
+
+OWN_WORDS = 0.4  # the share of a clause's terms that a paraphrase may bring
+_SYMMETRIC = frozenset({"and", "or", "is", "are", "="})
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """The text of a source. `setting` is what its headings and file name add."""
+
+    text: str
+    setting: str = ""
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return clauses_of(self.text)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(key for clause in self.clauses for key in clause.keys)
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        return self.keys | keys_of(self.setting)
+
+
+def unsupported(text: str, passages: Sequence[Passage]) -> str | None:
+    """Return why the passages do not bear the text out, or `None` if they do."""
+    new = Passage(text)
+    if not any(new.keys & passage.keys for passage in passages):
+        return "Its text is not about what it cites."
+    known = frozenset[str]().union(*(passage.known for passage in passages))
+    last: _Match | None = None
+    for clause in new.clauses:
+        matches = [
+            _Match(clause, old, passage, new, known, last)
+            for passage in passages
+            for old in passage.clauses
+        ]
+        best = max(match.nearness for match in matches)
+        nearest = [match for match in matches if match.nearness == best]
+        last = next((match for match in nearest if not any(match.faults())), None)
+        if last is None:
+            return f"“{clause}” {next(nearest[0].faults())}."
+    return None
+
+
+def contradicts(text: str, passage: Passage) -> bool:
+    """Whether the passage denies what the text affirms, or the reverse."""
+    for clause in clauses_of(text):
+        best = max((len(clause.keys & old.keys) for old in passage.clauses), default=0)
+        nearest = [old for old in passage.clauses if len(clause.keys & old.keys) == best]
+        if best and all(_is_flipped(clause, old) for old in nearest):
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class _Match:
+    """A new clause beside a clause of one source."""
+
+    new: Clause
+    old: Clause
+    passage: Passage
+    text: Passage  # all of the new text
+    known: frozenset[str]  # the terms of every source
+    previous: _Match | None
+
+    @property
+    def nearness(self) -> tuple[bool, int]:
+        keys = self.new.keys
+        return keys <= self.passage.known, len(keys & self.old.keys)
+
+    def faults(self) -> Iterator[str]:
+        yield from self._inventions()
+        if _is_flipped(self.new, self.old) or self._affirms_what_is_denied():
+            yield "does not keep the negation as its source has it"
+        if swapped := _swapped(self.new, self.old):
+            yield f"swaps {swapped[0].written} and {swapped[1].written}"
+        for term in self.new.terms:
+            if rival := self._displaced_by(term):
+                yield f"puts {term.written} where its source has {rival.written}"
+        if self.old.hedges and not self._is_hedged():
+            yield f"drops its source's “{min(self.old.hedges)}”"
+        yield from self._false_joints()
+
+    def _inventions(self) -> Iterator[str]:
+        own = [term for term in self.new.terms if term.key not in self.passage.known]
+        values = [term for term in own if term.kind]
+        if values or len(own) > OWN_WORDS * len(self.new.terms):
+            words = ", ".join(term.written for term in values or own)
+            if all(term.key in self.known for term in values or own):
+                yield f"joins what no one source says together ({words})"
+            else:
+                yield f"says what its sources do not ({words})"
+
+    def _affirms_what_is_denied(self) -> bool:
+        said = [term for clause in self.passage.clauses for term in clause.terms]
+        denied = {t.key for t in said if t.denials} - {t.key for t in said if not t.denials}
+        borrowed = {term.key for term in self.new.terms} - self.old.keys
+        return not any(term.denials for term in self.new.terms) and bool(borrowed & denied)
+
+    def _displaced_by(self, term: Term) -> Term | None:
+        """Return the source's own term in the place of one that was brought from elsewhere."""
+        if term.key in self.old.keys or term.key not in self.known:
+            return None
+        rivals = self._in_place_of(term)
+        homes = [clause for clause in self.passage.clauses if term.key in clause.keys]
+        if homes and not any(home.keys & self.old.keys for home in homes):
+            # A story names its subject once and goes on, so only a like value is a rival.
+            rivals = [rival for rival in rivals if term.kind and rival.kind == term.kind]
+        elif not homes and term.key in self.passage.known:
+            return None  # a heading says it of the whole entry
+        return next(iter(rivals), None)
+
+    def _in_place_of(self, term: Term) -> list[Term]:
+        shared = self.new.keys & self.old.keys
+        place = self.new.terms.index(term)
+        left = [t.key for t in self.new.terms[:place] if t.key in shared][-1:]
+        start = [t.key for t in self.old.terms].index(left[0]) + 1 if left else 0
+        return list(takewhile(lambda t: t.key not in shared, self.old.terms[start:]))
+
+    def _is_hedged(self) -> bool:
+        return any(c.hedges for c in self.text.clauses if c.sentence == self.new.sentence)
+
+    def _false_joints(self) -> Iterator[str]:
+        """A clause leans on the one before it, which may come from somewhere else."""
+        last = self.previous
+        if last is None:
+            return
+        if last.passage is not self.passage:
+            if self.new.words[0].written.lower() in CAUSES:
+                yield "gives a cause that no one source gives"
+        elif last.old is self.old or not last.old.keys & self.old.keys:
+            return
+        subject = list(takewhile(lambda term: term.key not in self.new.keys, self.old.terms))
+        has_own_subject = self.new.terms[0].key not in self.old.keys
+        is_named = any(term.key in last.new.keys | last.old.keys for term in subject)
+        if subject and not (has_own_subject or is_named):
+            yield f"is said of {' '.join(term.written for term in subject)} in its source"
+
+
+def _is_flipped(new: Clause, old: Clause) -> bool:
+    shared = new.keys & old.keys
+    ours, theirs = (
+        {t.key: t.denials for t in reversed(clause.terms) if t.denials and t.key in shared}
+        for clause in (new, old)
+    )
+    if ours and theirs:
+        both = ours.keys() & theirs.keys()
+        return not both or any(ours[key] != theirs[key] for key in both)
+    if ours or theirs:
+        return True
+    # A negation at the very end stands over no term: "Tabs: never".
+    return new.is_negative != old.is_negative and (
+        new.is_negative or not any(term.denials for term in old.terms)
+    )
+
+
+def _swapped(new: Clause, old: Clause) -> tuple[Term, Term] | None:
+    """Return two terms that have taken each other's places."""
+    was = {(term.after, term.key) for term in old.terms}
+    moved = [term for term in new.terms if (term.after, term.key) not in was]
+    for a, b in combinations(moved, 2):
+        if {(a.after, b.key), (b.after, a.key)} <= was and not {a.after, b.after} & _SYMMETRIC:
+            return a, b
+    return None
