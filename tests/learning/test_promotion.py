@@ -134,3 +134,62 @@ def test_a_transcript_that_nothing_can_be_read_from_is_named(cli, store, tmp_pat
     day = write(tmp_path / "day", {"odd.jsonl": '{"new": "format"}\n' * 5})
     [note] = cli("dream", write(store, MEMORY), "--transcripts", day, "--json")["notes"]
     assert "odd.jsonl" in note
+
+
+REWORDED = [
+    ("The API listens on port 9090", "remember the API listens on port 9090, not 8080"),
+    ("Never use default exports", "ugh, don't use default exports, ever"),
+    ("Stop adding comments to every line", "please don't put a comment on every line"),
+    ("Always use spaces for indentation, never tabs", "we indent with spaces, not tabs"),
+    ("Never commit directly to main", "again: do not ever commit straight to main"),
+    ("Always write commit messages in English", "commit messages should always be in English"),
+]
+
+
+@pytest.mark.parametrize(("first", "second"), REWORDED)
+def test_a_rule_in_other_words_is_a_second_sighting(dreamed, first, second):
+    assert dreamed(record("a", 1, first))["changes"] == []
+    [change] = dreamed(record("b", 2, second))["changes"]
+    assert change["text"].startswith(first)
+    assert [citation["quote"] for citation in change["citations"]] == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Always use spaces, never tabs", "Always use tabs, never spaces"),
+        ("Always use default exports", "Stop using default exports"),
+        ("Always lint before you commit", "Always lint after you commit"),
+        ("Never write to the cache", "Never use the cache"),
+    ],
+)
+def test_another_rule_in_like_words_is_no_second_sighting(dreamed, first, second):
+    assert dreamed(record("a", 1, first), record("b", 2, second))["changes"] == []
+
+
+def test_what_memory_says_in_other_words_is_not_added(dreamed, store):
+    write(store, {"MEMORY.md": "## Rules\n- Never commit directly to main\n"})
+    said = "do not ever commit straight to main"
+    proposal = dreamed(record("a", 1, said), record("b", 2, said))
+    assert (proposal["changes"], [f["kind"] for f in proposal["findings"]]) == ([], ["repeated"])
+
+
+def test_a_lesson_that_was_taken_back_waits_until_it_is_said_again(dreamed):
+    said, opposite = "Always squash merge PRs", "Never squash merge PRs"
+    days = record("a", 1, said), record("b", 2, said), record("c", 3, opposite)
+    assert dreamed(*days)["changes"] == []
+    [change] = dreamed(record("d", 4, said))["changes"]
+    assert change["text"].startswith(said)
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("don't ever amend commits", "Don't ever amend commits"),
+        ("iOS builds must always be signed", "iOS builds must always be signed"),
+        ("pytest should always run with -x", "pytest should always run with -x"),
+    ],
+)
+def test_a_statement_is_capitalised_unless_it_opens_with_a_name(dreamed, said, written):
+    [change] = dreamed(record("a", 1, said), record("b", 2, said))["changes"]
+    assert change["text"].partition(" [src: ")[0] == written

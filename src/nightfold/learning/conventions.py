@@ -7,6 +7,7 @@ import posixpath
 import re
 from datetime import datetime
 
+from nightfold.learning.picking.cues import is_tool
 from nightfold.memory.entries import SOURCE, Entry, Kind
 from nightfold.memory.phrases import phrase
 from nightfold.memory.rules import Force, force_of_text
@@ -22,7 +23,7 @@ _LESSONS = re.compile(r"(?i)lesson|preference|feedback|convention|rules|learn|æ•
 
 def remembered(snapshot: Snapshot, said: str, source: str, when: datetime) -> tuple[str, list[Add]]:
     """Return a statement as it will read, with its source, and the edits that write it."""
-    said, layout = _inert(said), snapshot.layout
+    said, layout = _capitalised(_inert(said)), snapshot.layout
     text = f"{said} [src: {source}]"
     name = f"{slug(said) or 'lesson'}-{source[:4]}"
     if layout.name == "codex":
@@ -57,6 +58,13 @@ def _in_index(snapshot: Snapshot, style: PointerStyle, text: str) -> Add:
     level = min((heading.level for heading in headings), default=0)
     heading = f"{'#' * level} {phrase(style.language, 'lessons')}"
     return Add(index.path, text, headings=(heading,) if level else ())
+
+
+def _capitalised(said: str) -> str:
+    """Open with a capital, unless the first word is code or a name: `iOS`, `src/app`, `pnpm`."""
+    first = said.partition(" ")[0].rstrip(",:")
+    is_word = first.islower() and re.sub("['â€™]", "", first).isalpha()
+    return said[0].upper() + said[1:] if is_word and not is_tool(first) else said
 
 
 def _inert(said: str) -> str:

@@ -39,6 +39,14 @@ def of_store(
     return ours, [note] if waiting else []
 
 
+def statements(ledger: Ledger, project: str) -> list[str]:
+    """Return the words of a project's lessons, the oldest first, whatever became of them."""
+    ours = of_team(ledger).where(_column.kind == "lesson", _column.project == project)
+    titles = ours.with_only_columns(_column.title).order_by(_column.created_at, _column.id)
+    with ledger.reading() as connection:
+        return list(connection.scalars(titles))
+
+
 def note_promotions(state: State, ledger: Ledger) -> None:
     """Mark the lessons that the kept adoptions wrote into memory, or that an undo took out."""
     latest = {

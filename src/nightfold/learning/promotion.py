@@ -62,13 +62,12 @@ class Promotion:
             return
         ours = _Memory(snapshot)
         elsewhere = {name: _Memory(other) for name, other in context.neighbours.items()}
-        earned = [lesson for lesson in self.lessons if is_earned(lesson)]
         for lesson in self.lessons:
             saying, against = ours.about(lesson)
             known_in = next((name for name, m in elsewhere.items() if m.about(lesson)[0]), None)
             if saying or known_in:
                 yield from _repeated(lesson, snapshot, saying, known_in)
-            elif lesson in earned and lesson.status != "promoted" and not _outdated(lesson, earned):
+            elif _is_due(lesson, self.lessons):
                 yield from _promoted(lesson, snapshot, against, context)
 
     def insisted_on(self, snapshot: Snapshot) -> frozenset[str]:
@@ -95,6 +94,7 @@ class _Memory:
     def about(self, lesson: Insight) -> tuple[list[Entry], list[Entry]]:
         """Return the entries that say what the lesson does, and those that it contradicts."""
         from nightfold.insights.matching import Wording, repeats
+        from nightfold.learning.rewording import is_same_rule
 
         claim = Claim.of_text(lesson.title)
         near = {other: None for term in sorted(claim.terms) for other in self._by_term[term][:200]}
@@ -102,7 +102,11 @@ class _Memory:
         for other in sorted(near, key=lambda other: -len(other.terms & claim.terms))[:NEAREST]:
             assert other.entry
             relation = compare(claim, Claim.of_text(other.text)).relation
-            if relation is Relation.CONTAINED or repeats(Wording(claim.text), Wording(other.text)):
+            if (
+                relation is Relation.CONTAINED
+                or repeats(Wording(claim.text), Wording(other.text))
+                or is_same_rule(claim.text, other.text)
+            ):
                 saying.append(other.entry)
             elif compare(claim, other).relation is Relation.CONFLICT and self._lasts(other.entry):
                 against.append(other.entry)
@@ -118,11 +122,23 @@ def _by_person(lesson: Insight) -> list[Sighting]:
     return [seen for seen in lesson.sightings if seen.speaker == "person"]
 
 
-def _outdated(lesson: Insight, earned: Sequence[Insight]) -> bool:
-    """Whether the user has since said otherwise, as often as promotion takes."""
-    claim, last = Claim.of_text(lesson.title), lesson.sightings[-1].at if lesson.sightings else None
-    later = (x for x in earned if last and x.sightings and x.sightings[-1].at > last)
-    return any(compare(claim, Claim.of_text(x.title)).relation is Relation.CONFLICT for x in later)
+def _is_due(lesson: Insight, lessons: Sequence[Insight]) -> bool:
+    return lesson.status != "promoted" and is_earned(lesson) and not _outdated(lesson, lessons)
+
+
+def _outdated(lesson: Insight, lessons: Sequence[Insight]) -> bool:
+    """Whether the opposite has since been earned, or said even once by the user."""
+    if not lesson.sightings:
+        return False
+    claim, last = Claim.of_text(lesson.title), lesson.sightings[-1].at
+    for other in lessons:
+        counting = other.sightings if is_earned(other) else _by_person(other)
+        can_overrule = is_earned(other) or not lesson.vouched
+        if can_overrule and any(seen.at > last for seen in counting):
+            rival = Claim.of_text(other.title)
+            if claim.terms & rival.terms and compare(claim, rival).relation is Relation.CONFLICT:
+                return True
+    return False
 
 
 def _repeated(

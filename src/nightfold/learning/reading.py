@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,6 +15,7 @@ from nightfold import transcripts
 from nightfold.learning.instincts import fixes, signal_of
 from nightfold.learning.picking import lessons_in
 from nightfold.learning.records import read_records
+from nightfold.learning.records.record import Remark
 from nightfold.memory.entries import fingerprint
 from nightfold.memory.project import Project
 from nightfold.memory.secrets import REDACTED, mask
@@ -24,8 +25,13 @@ from nightfold.transcripts.turns import Turn
 
 if TYPE_CHECKING:
     from nightfold.insights.reconcile import Door
+    from nightfold.insights.signals import Provenance, Signal
+    from nightfold.learning.rewording import Heard
+
+    Told = tuple[Signal, Provenance]
 
 ME = "me"  # the owner of what is learned for a team of one
+_AT_ONCE = 200  # signals in a transaction, for which other writers wait
 
 Progress = Callable[[int, int], None]
 
@@ -43,6 +49,7 @@ class Reader:
         self._path = state.folder / "bookmarks.msgpack"
         self._now = now
         self._project = project
+        self._heard: dict[str, Heard] = {}
         self.key = project.key if project else str(state.store.path)
         self.bookmarks = load(self._path, Bookmarks) if self._path.exists() else Bookmarks()
         self.problems: list[str] = []
@@ -56,7 +63,7 @@ class Reader:
         known = dict(cursors)
         try:
             for batch in transcripts.read_new(paths, known, progress=progress):
-                self._hear(batch.turns, is_named=bool(named))
+                self._send(self._in_turns(batch.turns, is_named=bool(named)))
                 cursors[batch.key] = batch.cursor
                 self.problems += filter(None, [batch.problem])
         finally:
@@ -66,9 +73,8 @@ class Reader:
     def read_records(self, snapshot: Snapshot) -> None:
         seen = dict(self.bookmarks.records)
         for record in read_records(self._state.store, snapshot, seen):
-            for remark in record.remarks:
-                self._learn(remark.id, remark, remark, "agent", self.key, remark.source)
-            self._hear(record.turns, is_named=False)
+            self._send(self._lessons(record.remarks, "agent", self.key))
+            self._send(self._in_turns(record.turns, is_named=False))
             self.bookmarks.records[record.key] = record.mark
             self.problems += filter(None, [record.problem])
         if self.bookmarks.records != seen:
@@ -80,44 +86,65 @@ class Reader:
 
         return Door.open()
 
-    def _hear(self, turns: Iterable[Turn], *, is_named: bool) -> None:
+    def _send(self, told: Iterable[Told]) -> None:
+        waiting = list(told)
+        for start in range(0, len(waiting), _AT_ONCE):
+            signals, provenances = zip(*waiting[start : start + _AT_ONCE], strict=True)
+            self.door.reconcile_all(signals, provenances=provenances, now=self._now)
+
+    def _in_turns(self, turns: Iterable[Turn], *, is_named: bool) -> Iterator[Told]:
         by_project: dict[str, list[Turn]] = {}
         for turn in turns:
             key = self._key_of(turn.project) if is_named else self.key
             by_project.setdefault(key, []).append(turn)
         for key, some in by_project.items():
             self.bookmarks.projects.add(key)
-            for turn in (turn for turn in some if turn.speaker == "person"):
-                for pick in lessons_in(mask(turn.text)):
-                    self._learn(turn.id, pick, turn, "person", key, turn.agent)
+            yield from self._lessons(_typed_remarks(some), "person", key)
             for fix in fixes(some):
-                signal, provenance = signal_of(fix, key)
-                self.door.reconcile(signal, provenance=provenance, now=self._now)
+                from nightfold.insights.signals import read_signal
 
-    def _learn(
-        self, origin: str, said: Any, where: Any, speaker: str, key: str, source: str
-    ) -> None:
-        from nightfold.insights.signals import Provenance
+                fields, provenance = signal_of(fix, key)
+                yield read_signal(fields, self._now), provenance
 
-        if REDACTED in said.statement:
-            return  # its point was the secret
-        signal = {
-            "signal_id": fingerprint(origin, said.statement, key),
-            "source": source,
-            "actor": ME,
-            "scope": "project",
-            "project": key,
-            "created_at": where.at.isoformat(),
-            "raw_context": {"kind": "lesson", "title": said.statement, "score": said.score},
-        }
-        provenance = Provenance(speaker, where.conversation, mask(said.quote))
-        self.door.reconcile(signal, provenance=provenance, now=self._now)
+    def _lessons(self, remarks: Iterable[Remark], speaker: str, key: str) -> Iterator[Told]:
+        for remark in remarks:
+            from nightfold.insights.signals import Provenance, read_signal
+
+            if REDACTED in remark.statement:
+                continue  # its point was the secret
+            title = self._heard_in(key).first_wording(remark.statement)
+            fields = {
+                "signal_id": fingerprint(remark.id, remark.statement, key),
+                "source": remark.source,
+                "actor": ME,
+                "scope": "project",
+                "project": key,
+                "created_at": remark.at.isoformat(),
+                "raw_context": {"kind": "lesson", "title": title, "score": remark.score},
+            }
+            provenance = Provenance(speaker, remark.conversation, mask(remark.quote))
+            yield read_signal(fields, self._now), provenance
+
+    def _heard_in(self, key: str) -> Heard:
+        from nightfold.learning.lessons import statements
+        from nightfold.learning.rewording import Heard
+
+        if key not in self._heard:
+            self._heard[key] = Heard(statements(self.door.ledger, key))
+        return self._heard[key]
 
     def _key_of(self, folder: str) -> str:
         """A named transcript may come from another project, whose lessons stay its own."""
         if not folder or (self._project and Path(folder).is_relative_to(self._project.root)):
             return self.key
         return _project_at(folder)
+
+
+def _typed_remarks(turns: Iterable[Turn]) -> Iterator[Remark]:
+    for turn in turns:
+        for pick in lessons_in(mask(turn.text)) if turn.speaker == "person" else ():
+            said = pick.statement, pick.quote, pick.score
+            yield Remark(turn.id, *said, turn.at, turn.agent, turn.conversation)
 
 
 @cache

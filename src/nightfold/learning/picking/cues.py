@@ -26,6 +26,7 @@ class Cue(StrEnum):
     TASTE = "taste"  # "I prefer"
     CONVENTION = "convention"  # "we use", "this repo follows"
     CHOICE = "choice"  # "use uv instead of pip", and other set forms that settle one way
+    NORM = "norm"  # how a kind of code is to be: "helpers go last", "no shims needed"
     FACT = "fact"  # "is read-only", "lives in"
     BAN = "ban"  # "don't", "stop adding"
     POLICY = "policy"  # "we should", "our tests must", "is responsible for"
@@ -67,6 +68,11 @@ def language_of(plain: str) -> str:
     if votes.count("english") * 2 >= len(votes):
         return "english"
     return Counter(votes).most_common(1)[0][0]
+
+
+def is_tool(word: str) -> bool:
+    """Whether a word in lower case names a well-known program."""
+    return re.fullmatch(_table("english")["terms"]["tool"].replace("\n", ""), word) is not None
 
 
 @cache
