@@ -5,7 +5,7 @@ lesson, task or unsure. A turn is picked if any of its sentences is. Unsure turn
 
 The cues were written with the turns of six repositories in view, so the "seen" row flatters them.
 The three in `HELD_OUT` were set aside first and their text was never read, though their totals were
-seen once before the last cues were added. Theirs is the figure that says how the picker does
+seen between rounds of adding cues. Theirs is the figure that says how the picker does
 elsewhere. With so few lessons, one turn moves it a long way.
 """
 

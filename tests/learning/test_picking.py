@@ -56,6 +56,7 @@ def test_a_plain_lesson_is_picked_as_typed(text: str) -> None:
         ("From now on, sign the tags.", "sign the tags."),
         ("sign the tags from now on", "sign the tags"),
         ("Could you always sign the tags?", "always sign the tags"),
+        ("Slugs should be short, that's how we do it", "Slugs should be short"),
         ("Never say thanks", "Never say thanks"),
         ("No mocks in integration tests", "No mocks in integration tests"),
         ("Nein, verwende uv statt pip, danke", "verwende uv statt pip"),
@@ -155,3 +156,18 @@ def test_a_huge_turn_takes_little_time(piece: str) -> None:
     start = time.process_time()
     assert lessons_in(piece * 100_000) == []
     assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    ("lesson", "task"),
+    [
+        ("Tests shouldn't hit the network", "Tests should pass now"),
+        ("Imports belong at the top of the file", "the helper belongs in the other file"),
+        ("Public functions need docstrings", "Unit tests need to be added for the parser"),
+        ("we don't need backwards compatibility here", "we don't need the second argument here"),
+        ("We dropped Windows support last year", "We dropped the table by accident"),
+        ("You shouldn't edit the lockfile", "You shouldn't have deleted the lockfile"),
+    ],
+)
+def test_a_convention_in_passing_is_told_from_a_task_that_looks_like_it(lesson, task) -> None:
+    assert (statements(lesson), statements(task)) == ([lesson], [])

@@ -15,6 +15,7 @@ _GROUNDS = {  # strongest first
     Cue.ABSOLUTE: 0.7,
     Cue.TASTE: 0.6,
     Cue.CONVENTION: 0.6,
+    Cue.NORM: 0.5,
     Cue.CHOICE: 0.45,
     Cue.FACT: 0.35,
     Cue.BAN: 0.3,
@@ -42,6 +43,8 @@ def weigh(sentence: Sentence, previous: Sentence | None) -> float:
     ground = _ground(sentence)
     if not ground or not _is_whole(sentence) or any(map(sentence.shows, _VETOES)):
         return 0.0
+    if ground == _GROUNDS[Cue.NORM] and sentence.shows(Cue.WORK):
+        return 0.0  # it is a term of that work, and the statement would carry the order too
     reach = sum(weight for cue, weight in _REACH.items() if sentence.shows(cue))
     reach += _PRACTICE * sentence.names(Cue.PRACTICE)
     ties = sum(weight for cue, weight in _TIES.items() if sentence.shows(cue))
