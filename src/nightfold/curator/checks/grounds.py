@@ -18,7 +18,7 @@ from nightfold.proposals.changes import Citation
 LEAST_QUOTED = 2  # terms
 
 
-class Refusal(Exception):  # noqa: N818 - an expected verdict, and never shown as an error
+class Refusal(Exception):
     """Why one operation is refused, in a sentence."""
 
 

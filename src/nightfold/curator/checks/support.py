@@ -100,7 +100,9 @@ class _Match:
 
     def _inventions(self) -> Iterator[str]:
         own = [term for term in self.new.terms if term.key not in self.passage.known]
-        values = [term for term in own if term.kind]
+        # "After" is a harmless word, until it stands where the source has "before".
+        has_rival = any(t.kind == "choice" and t.key not in self.new.keys for t in self.old.terms)
+        values = [term for term in own if term.kind and (has_rival or term.kind != "choice")]
         if values or len(own) > OWN_WORDS * len(self.new.terms):
             words = ", ".join(term.written for term in values or own)
             if all(term.key in self.known for term in values or own):
