@@ -40,6 +40,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "signals": ("signal",),
         "guarding": ("snapshot", "restore", "fold"),
         "notes": ("note",),
+        "curating": ("packet", "submit"),
         "demo": ("demo",),
     },
 }

@@ -66,8 +66,17 @@ def show_proposal(proposal: Proposal, snapshot: Snapshot, *, everything: bool = 
 def show_omissions(proposal: Proposal) -> None:
     for skipped in proposal.withheld:
         say(f"Withheld {skipped.change.id}: {skipped.change.reason} {skipped.reason}", fg="red")
+    for refusal in proposal.refused:
+        say(f"Refused: {refusal}", fg="red")
     for note in proposal.notes:
         say(runnable(note), dim=True)
+    if proposal.failure:
+        say(proposal.failure, fg="red")
+    for attempt in proposal.attempts:
+        say(
+            "  " + ", ".join(f"{name} {value}" for name, value in attempt.items() if value),
+            dim=True,
+        )
 
 
 def show_missing(rules: Sequence[str]) -> None:
@@ -82,6 +91,8 @@ def show_next_step(proposal: Proposal, missing: Sequence[str] = ()) -> None:
     if not proposal.changes:
         if proposal.findings:
             say("No change is proposed; see the findings.")
+        elif proposal.refused or proposal.failure:
+            say("No change is proposed.")
         else:
             say("No change is proposed." if missing else "Nothing to change: the store is tidy.")
     elif proposal.status == "rejected" or not proposal.open_changes:

@@ -77,7 +77,8 @@ def _changelog(proposal: Proposal, snapshot: Snapshot, result: Draft) -> Iterato
     sections = {
         "Findings": [f"{finding.kind}: {finding.message}" for finding in proposal.findings],
         "Withheld by the gate": [f"{s.change.reason} {s.reason}" for s in proposal.withheld],
-        "Notes": proposal.notes,
+        "Refused operations": list(map(str, proposal.refused)),
+        "Notes": [*filter(None, [proposal.failure]), *proposal.notes],
     }
     for title, lines in sections.items():
         if lines:

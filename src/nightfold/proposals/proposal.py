@@ -14,6 +14,17 @@ from nightfold.proposals.changes import Change, Finding, Skipped
 Status = Literal["pending", "empty", "adopted", "rejected", "replaced"]
 
 
+class Refusal(msgspec.Struct, frozen=True):
+    """An operation of a curator's that failed a check. It may have any shape."""
+
+    operation: Any
+    reason: str
+
+    def __str__(self) -> str:
+        said = msgspec.json.encode(self.operation).decode()
+        return f"{self.reason} {said if len(said) <= 200 else said[:199] + '…'}"
+
+
 class Proposal(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     created: datetime
@@ -23,6 +34,10 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True):
     withheld: tuple[Skipped, ...] = ()  # changes that failed the gate
     evidence: dict[str, str] = {}  # what the citations quote from outside the store, by source
     notes: tuple[str, ...] = ()  # what the dream left out, and why
+    curated: frozenset[str] = frozenset()  # ids of the changes and findings that are a curator's
+    refused: tuple[Refusal, ...] = ()
+    attempts: tuple[dict[str, Any], ...] = ()  # the calls to models, without their replies
+    failure: str | None = None  # why no model answered
     status: Status = "pending"
     accepted: frozenset[str] = frozenset()  # this and the next two hold ids
     rejected: frozenset[str] = frozenset()
@@ -67,9 +82,14 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True):
                 for finding in self.findings
             ],
             "refused": [
-                {"operation": self._change_json(skipped.change), "reason": skipped.reason}
-                for skipped in self.withheld
+                *map(msgspec.structs.asdict, self.refused),
+                *(
+                    {"operation": self._change_json(s.change), "reason": s.reason}
+                    for s in self.withheld
+                ),
             ],
+            "attempts": list(self.attempts),
+            "failure": self.failure,
             "notes": list(self.notes),
         }
 
@@ -84,6 +104,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True):
             "text": change.text,
             "citations": msgspec.to_builtins(list(change.citations)),
             "requires": list(change.requires),
+            "curated": change.id in self.curated,
             "by_itself": change.by_itself,
             "status": next((name for name, ids in verdicts.items() if change.id in ids), "open"),
         }

@@ -46,6 +46,15 @@ class Profile:
             return settled(_checked(_named(facts, key), value) for key, value in claims)
         return _stated(facts, signal)
 
+    def describe(self, owner: str) -> list[str]:
+        """Return the facts about one person, or why there are none to be had."""
+        import yaml
+
+        try:
+            return [fact.detail for fact in self._facts_about(owner)]
+        except (OSError, ValueError, yaml.YAMLError):
+            return ["The profile cannot be read."]
+
     def _read(self) -> list[_Fact]:
         text = self._file.read_text(encoding="utf-8-sig")
         if self._file.suffix.lower() == ".json":

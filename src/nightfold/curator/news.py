@@ -1,0 +1,136 @@
+"""What a packet tells of the days: the ledger's part, and on request the raw turns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal
+
+import msgspec
+
+from nightfold import settings, transcripts
+from nightfold.curator.shapes import Evidence
+from nightfold.learning.instincts.fixes import SOURCE as INSTINCT
+from nightfold.learning.night import Night
+from nightfold.learning.reading import ME
+from nightfold.memory.entries import fingerprint
+from nightfold.memory.secrets import mask
+
+if TYPE_CHECKING:
+    from sqlalchemy import ColumnElement, Connection
+
+    from nightfold.insights.insight import Insight, Sighting
+
+RECENT = 20  # decisions, and outcomes
+
+
+class Learned(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    kind: str
+    status: str
+    title: str
+    nights: int
+    at: datetime
+    body: str = ""
+
+    @property
+    def mark(self) -> str:
+        return fingerprint(self.id, self.title, self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    evidence: Sequence[Evidence] = ()
+    insights: Sequence[Learned] = ()
+    decisions: Sequence[dict[str, Any]] = ()  # this and `outcomes`: the newest first
+    outcomes: Sequence[dict[str, Any]] = ()
+    profile: Sequence[str] = ()
+    note: str = ""
+
+
+def gather(night: Night, *, include_transcripts: bool) -> News:
+    """Return all there is. Raw turns are not yet masked, as few of them will be shown."""
+    news = _from_ledger(night) if settings.has_ledger() else News()
+    turns = _turns(night) if include_transcripts else ()
+    return replace(news, evidence=[*news.evidence, *turns], profile=_profile())
+
+
+def _from_ledger(night: Night) -> News:
+    from nightfold.insights.insight import OPEN, load, of_team
+    from nightfold.insights.seats import read_note
+    from nightfold.ledger import open_ledger, tables
+
+    ledger, column = open_ledger(), tables.insights.c
+    here = (column.scope != "project") | column.project.in_(night.day.projects)
+    ours = here & (column.team == ledger.team)
+    with ledger.reading() as connection:
+        live = load(connection, of_team(ledger).where(here, column.status.in_((*OPEN, "promoted"))))
+        decisions, outcomes = _recent(connection, ours)
+    return News(
+        evidence=[_evidence(insight, seen) for insight in live for seen in insight.sightings],
+        insights=list(map(_learned, live)),
+        decisions=decisions,
+        outcomes=outcomes,
+        note=read_note(ledger, ME),
+    )
+
+
+def _recent(connection: Connection, ours: ColumnElement[bool]) -> Iterator[list[dict[str, Any]]]:
+    from sqlalchemy import select
+
+    from nightfold.ledger import tables
+
+    insight, decision, outcome = tables.insights.c, tables.decisions.c, tables.outcomes.c
+    for about, when, columns in (
+        (decision.insight_id, decision.decided_at, (decision.status, decision.reason)),
+        (outcome.insight_id, outcome.at, (outcome.outcome, outcome.note)),
+    ):
+        query = select(insight.title, insight.source, *columns).where(about == insight.id, ours)
+        rows = connection.execute(query.order_by(when.desc(), insight.id).limit(RECENT))
+        yield [{str(name): value for name, value in row.items()} for row in rows.mappings()]
+
+
+def _learned(insight: Insight) -> Learned:
+    nights = len({seen.night for seen in insight.sightings})
+    at = insight.sightings[-1].at if insight.sightings else insight.created_at
+    body = "" if insight.body == insight.title else insight.body
+    return Learned(insight.id, insight.kind, insight.status, insight.title, nights, at, body)
+
+
+def _evidence(insight: Insight, seen: Sighting) -> Evidence:
+    speaker: Literal["person", "agent", "tool"] = "person" if seen.speaker == "person" else "agent"
+    if seen.speaker == "tool" or seen.source == INSTINCT:
+        speaker = "tool"
+    text = seen.quote or insight.title
+    name = _name(seen.source, seen.conversation, seen.at.isoformat(), text)
+    return Evidence(name, text, speaker, seen.source, seen.conversation, seen.at)
+
+
+def _turns(night: Night) -> Iterator[Evidence]:
+    root = night.project.root if night.project else None
+    named = transcripts.expand(night.transcripts)
+    paths = transcripts.find(root) if root and not night.transcripts else named
+    for batch in transcripts.read_new(paths, {}, speakers=("person", "agent", "tool")):
+        for turn in batch.turns:
+            text = "\n".join(filter(None, (turn.text, turn.error)))
+            yield Evidence(
+                _name(turn.id), text, turn.speaker, turn.agent, turn.conversation, turn.at
+            )
+
+
+def _profile() -> list[str]:
+    """The owner's part of each profile that is declared as a source of truth."""
+    tables = (t for t in settings.load().truth if t.get("kind") == "profile")
+    facts: list[str] = []
+    for table in (table for table in tables if table.get("enabled", True)):
+        from nightfold.insights.truth.profile import Profile
+        from nightfold.insights.truth.source import Declaration
+
+        options = {key: table[key] for key in ("path", "section") if key in table}
+        facts += Profile(Declaration("profile", options, settings.home())).describe(ME)
+    return list(map(mask, facts))
+
+
+def _name(*parts: str) -> str:
+    return "v" + fingerprint(*parts)[:9]

@@ -1,0 +1,112 @@
+"""Show a packet to an agent, take its operations, and turn any operations into a curation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from nightfold.curator import checks
+from nightfold.curator.desk import Desk, citable, keep_citable
+from nightfold.curator.packet import Packed, Packer, View
+from nightfold.curator.shapes import Evidence
+from nightfold.errors import BadInput
+from nightfold.learning.night import Night
+from nightfold.memory.secrets import mask
+from nightfold.proposals.changes import counted
+from nightfold.proposals.curation import Curation
+from nightfold.proposals.proposal import Proposal, Refusal
+from nightfold.proposals.state import save
+
+LARGEST_REPLY = 2_000_000  # bytes
+DEEPEST = 6  # levels of a refused operation that are kept
+_SHAPE = 'Send {"operations": [...]}; `nightfold packet --prompt` describes them.'
+
+
+def show(night: Night, keyless: Proposal, view: View) -> Packed:
+    """Return the next packet, and remember it for `submit`. Looking uses nothing up."""
+    desk, packer = Desk.of(night.state), Packer(night, keyless, view)
+    packed = packer.pack(packer.unjudged(desk.judged_in(night.snapshot)))
+    keep_citable(night.state, packed.citable)
+    desk.shown = set(packed.marks)
+    desk.save(night.state)
+    return packed
+
+
+class Submission:
+    """The operations of an agent that has read `packet`."""
+
+    def __init__(self, reply: bytes) -> None:
+        if len(reply) > LARGEST_REPLY:
+            message = f"The operations are over the limit of {LARGEST_REPLY:,} bytes."
+            raise BadInput(message, hint="Submit them in parts.")
+        self._reply = reply.decode("utf-8-sig", errors="replace")
+        self._operations, self._problem = checks.operations_in(self._reply)
+        if self._problem and not self._operations:
+            raise BadInput(f"No operation could be read. {mask(self._problem)}", hint=_SHAPE)
+
+    def curate(self, night: Night, keyless: Callable[[], Proposal]) -> Curation:
+        curation = judged(self._operations, night, citable(night.state))
+        return replace(curation, notes=[*filter(None, [self._problem]), *curation.notes])
+
+    def file(self, night: Night, proposal: Proposal) -> None:
+        folder = night.state.proposal_folder(proposal.id) / "curator"
+        save(folder / "submitted.json", masked(self._operations))
+        desk = Desk.of(night.state)
+        # The rest of a reply that was cut off is still to come.
+        desk.settle(night, set() if self._problem else set(desk.shown), proposal)
+
+
+def judged(
+    operations: Sequence[object], night: Night, evidence: Mapping[str, Evidence]
+) -> Curation:
+    """Check operations, and send the signals among them through the door."""
+    verdict = checks.judge(
+        operations, night.snapshot, evidence, project_key=night.project_key, now=night.now
+    )
+    refused = [Refusal(masked(operation), mask(reason)) for operation, reason in verdict.refused]
+    notes = list(verdict.notes)
+    if verdict.signals:
+        from nightfold.insights.reconcile import Door
+
+        door, filed = Door.open(), set()
+        for signal, provenance in verdict.signals:
+            try:
+                decision = door.reconcile(signal, provenance=provenance, now=night.now)
+            except BadInput as error:
+                refused.append(Refusal(masked(signal), error.message))
+                continue
+            if decision.insight_id:
+                filed.add(decision.insight_id)
+            else:
+                notes.append(f"A signal of the curator's was not kept: {decision.reason}")
+        if filed:
+            notes.append(
+                f"The curator added to {counted(len(filed), 'insight')}; a lesson is proposed once "
+                "it is seen on two nights. See `nightfold insights list`."
+            )
+    return Curation(
+        verdict.changes,
+        verdict.findings,
+        verdict.evidence,
+        refused,
+        notes,
+        has_signalled=bool(verdict.signals),
+    )
+
+
+def masked(value: object, depth: int = 0) -> Any:
+    """Return what a model said as plain JSON without secrets, however it is shaped."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.to_builtins(value)
+    if isinstance(value, str):
+        return mask(value.encode(errors="replace").decode())
+    if isinstance(value, dict | list | tuple) and depth >= DEEPEST:
+        return "…"
+    if isinstance(value, dict):
+        return {masked(str(key)): masked(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked(item, depth + 1) for item in value]
+    return value
