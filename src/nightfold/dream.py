@@ -168,9 +168,8 @@ def propose(
     unwanted |= with_dependents(dict.fromkeys(unwanted, ""), changes).keys()
     changes = list(without_overlaps(change for change in changes if change.id not in unwanted))
     changes, overflows = fit(snapshot, changes, context)
-    staying = {change.id for change in unless_moving(changes)} | curation.ids
     gate = Gate(snapshot, snapshot, context.today, context.evidence)
-    checked = gate.admit([change for change in changes if change.id in staying])
+    checked = gate.admit(curation.ahead_of(unless_moving(changes), changes))
     findings = [*overflows, *(x for x in found if isinstance(x, Finding)), *curation.findings]
     proposal = Proposal(
         id=snapshot.digest[:6],

@@ -45,7 +45,6 @@ class CuratorSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     free: tuple[str, ...] = ()  # models and key variables
     free_only: bool = False
     prices: dict[str, Price] = {}
-    prompt: str | None = None  # a file in place of the built-in one, relative to the home
     max_calls: Annotated[int, msgspec.Meta(ge=0)] = 12
     max_tokens: Annotated[int, msgspec.Meta(ge=0)] = 250_000
     max_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 900

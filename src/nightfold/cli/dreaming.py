@@ -126,7 +126,7 @@ def dream(
             _show_rehearsal(_asking(models, view, instructions).rehearse(night, keyless), as_json)
         return
     named = models or settings.load().curator.models
-    curator = _asking(models, view, instructions) if named and "none" not in named else None
+    curator = _asking(models, view, instructions) if named and named[0] != "none" else None
     if not named and (view or instructions):
         raise click.UsageError("These options are for a curator: name one with --model.")
     with progress_bar("Reading transcripts") as progress:

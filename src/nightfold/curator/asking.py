@@ -89,7 +89,7 @@ class Asking:
     ) -> tuple[list[object], list[str], str | None]:
         """Return the operations, what was wrong with the replies, and any failure."""
         operations: list[object] = []
-        problems = []
+        problems: list[str] = []
         for packed in packer.packets(due):
             before = len(consultation.attempts)
             reply = consultation.ask(self._prompt, packed.packet.text)

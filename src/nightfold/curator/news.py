@@ -127,7 +127,7 @@ def _profile() -> list[str]:
         from nightfold.insights.truth.profile import Profile
         from nightfold.insights.truth.source import Declaration
 
-        options = {key: table[key] for key in ("path", "section") if key in table}
+        options = {key: value for key, value in table.items() if key in ("path", "section")}
         facts += Profile(Declaration("profile", options, settings.home())).describe(ME)
     return list(map(mask, facts))
 

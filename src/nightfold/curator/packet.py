@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -21,6 +21,8 @@ from nightfold.memory.entries import Entry
 from nightfold.memory.rules import is_rule
 from nightfold.memory.secrets import mask
 from nightfold.proposals.proposal import Proposal
+
+Dated = TypeVar("Dated", Evidence, Learned)
 
 LONGEST_EVIDENCE = 1_500  # bytes
 BACKGROUND = ("rejected", "profile", "outcomes", "decisions")
@@ -110,48 +112,53 @@ class Packer:
     def pack(self, due: Set[str]) -> Packed:
         """Return the next packet of what is `due`."""
         frame = Packet(today=self._night.now.date(), index=self._index(), note=self._news.note)
-        lists = ("entries", "pairs", "evidence", "insights", *BACKGROUND)
-        counts = dict.fromkeys(lists, _WIDEST)
-        room = Room(
-            self._view.limit, replace(frame, omitted=counts, clipped=_WIDEST, used_bytes=_WIDEST)
-        )
-        entries = [entry for entry, mark in self._marks.items() if mark in due]
-        insights = _newest([x for x in self._news.insights if x.mark in due])
-        evidence = _newest(list({e.id: e for e in self._news.evidence if e.id in due}.values()))
+        room = Room(self._view.limit, _widest(frame))
+        lists = self._background
+        background = {name: room.take(lists[name], at_most=room.whole // 24) for name in lists}
+        room.whole = room.left  # all that news can count on, in this packet and the next
+        packed = self._with_news(frame, room, due)
+        for name, taken in background.items():
+            taken += room.take(lists[name][len(taken) :])
+        omitted = {name: len(lists[name]) - len(taken) for name, taken in background.items()}
+        packet = replace(packed.packet, omitted=packed.packet.omitted | omitted, **background)
+        return Packed(_sealed(packet), packed.marks)
 
+    def _with_news(self, frame: Packet, room: Room, due: Set[str]) -> Packed:
+        entries = [entry for entry, mark in self._marks.items() if mark in due]
+        insights = _newest(x for x in self._news.insights if x.mark in due)
+        evidence = _newest({e.id: e for e in self._news.evidence if e.id in due}.values())
         queue = related.with_partners(entries, self._doubts)
-        background = {
-            name: room.take(items, at_most=room.whole // 24)
-            for name, items in self._background.items()
-        }
-        # Entries are sure of half of the room, and also get what the days leave.
+
+        # Entries are sure of half of the room, and get most of what the days leave.
         shown = self._take(room, queue, due, at_most=room.whole // 2)
         learned = room.take(insights)
-        is_crowded = any(size(x) <= room.whole for x in insights if x not in learned)
+        is_crowded = sum(size(x) <= room.whole for x in insights) > len(learned)
         cited = room.take(() if is_crowded else (_fit_to_show(e, room) for e in evidence))
-        shown |= self._take(room, [e for e in queue if e not in shown], due, room.left * 9 // 10)
+        shown |= self._take(room, [e for e in queue if e not in shown], due, room.left * 19 // 20)
         texts = [e.text for e in cited] + [e.body for e in entries if len(shown) == len(queue)]
-        shown |= self._take(room, self._context(texts, shown, due), due, room.whole // 8)
-        pairs = self._pairs(shown)
+        shown |= self._take(room, self._context(texts, shown, due), due, room.left // 4)
+        pairs = room.take(doubts := self._pairs(shown))
 
+        omitted = {
+            "entries": sum(entry not in shown for entry in entries),
+            "pairs": len(doubts) - len(pairs),
+            "evidence": len(evidence) - len(cited),
+            "insights": len(insights) - len(learned),
+        }
         packet = replace(
             frame,
             entries=sorted(shown.values(), key=self._place),
-            pairs=room.take(pairs),
+            pairs=pairs,
             evidence=cited[::-1],
             insights=learned[::-1],
-            **background,
+            omitted=omitted,
         )
-        wanted = {name: len(items) for name, items in self._background.items()}
-        wanted |= {"pairs": len(pairs), "evidence": len(evidence), "insights": len(insights)}
-        omitted = {name: count - len(getattr(packet, name)) for name, count in wanted.items()}
-        omitted["entries"] = sum(entry not in shown for entry in entries)
-        marks = {
-            *map(self._marks.__getitem__, shown),
+        marks = [
+            *(self._marks[e] for e in shown),
             *(e.id for e in cited),
             *(x.mark for x in learned),
-        }
-        return Packed(_sealed(packet, omitted), frozenset(marks & due))
+        ]
+        return Packed(packet, frozenset(mark for mark in marks if mark in due))
 
     def _take(
         self, room: Room, entries: Sequence[Entry], due: Set[str], at_most: int
@@ -229,7 +236,7 @@ class Packer:
                     }
 
 
-def _newest(items: list[Any]) -> list[Any]:
+def _newest(items: Iterable[Dated]) -> list[Dated]:
     return sorted(items, key=attrgetter("at", "id"), reverse=True)
 
 
@@ -239,8 +246,13 @@ def _fit_to_show(evidence: Evidence, room: Room) -> Evidence:
     return replace(evidence, text=clipped(text, min(LONGEST_EVIDENCE, room.whole // 3)))
 
 
-def _sealed(packet: Packet, omitted: dict[str, int]) -> Packet:
-    omitted = {name: count for name, count in omitted.items() if count}
+def _widest(frame: Packet) -> Packet:
+    counts = dict.fromkeys(("entries", "pairs", "evidence", "insights", *BACKGROUND), _WIDEST)
+    return replace(frame, omitted=counts, clipped=_WIDEST, used_bytes=_WIDEST)
+
+
+def _sealed(packet: Packet) -> Packet:
+    omitted = {name: count for name, count in packet.omitted.items() if count}
     short = sum(e.clipped for e in packet.entries) + sum(
         e.text.endswith("…") for e in packet.evidence
     )

@@ -77,6 +77,14 @@ class Curation:
         gone = with_dependents(yielding, keyless).keys() | ours.keys()
         return [*(change for change in keyless if change.id not in gone), *ours.values()]
 
+    def ahead_of(self, kept: Sequence[Change], fitted: Sequence[Change]) -> list[Change]:
+        """Return all of the curator's changes among `fitted`, and then the others of `kept`.
+
+        A rewording replaces an entry's whole text, so it has to come before a repair inside it.
+        """
+        ids = self.ids
+        return [*(c for c in fitted if c.id in ids), *(c for c in kept if c.id not in ids)]
+
     def noted_in(self, proposal: Proposal, unwanted: Set[str]) -> Proposal:
         """Return the proposal with the account of what became of the curator's work."""
         known = {c.id for c in proposal.changes} | {s.change.id for s in proposal.withheld}
