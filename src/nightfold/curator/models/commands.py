@@ -20,6 +20,14 @@ from nightfold.curator.models.calls import Outcome, Request, Result, answer_sche
 from nightfold.curator.models.routes import Route
 
 CREDENTIALS = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY")
+ENVIRONMENT = {
+    "NIGHTFOLD_DREAMING": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    # Even without tools, an @path in the packet would have that file read and sent.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    # --skip-trust comes too late for the working folder's settings to be read.
+    "GEMINI_CLI_TRUST_WORKSPACE": "true",
+}
 # Commands pass on the provider's error as prose. The first match counts.
 SYMPTOMS: tuple[tuple[str, Outcome], ...] = (
     (r"insufficient_quota|credit balance|usage limit|hit your.{0,20} limit|per ?day", "quota"),
@@ -27,7 +35,7 @@ SYMPTOMS: tuple[tuple[str, Outcome], ...] = (
     (r"quota|\b402\b", "quota"),
     (r"\b401\b|api.key|not logged in|/login|auth method", "bad key"),
     (r"\b403\b", "forbidden"),
-    (r"\b5(?:0[0234]|29)\b|overloaded|high demand", "overload"),
+    (r"\b5(?:0[0234]|29)\b|overloaded|high demand|at capacity", "overload"),
     (r"\b4(?:00|04|13)\b|invalid_request", "bad request"),
 )
 
@@ -44,7 +52,7 @@ def call(route: Route, request: Request) -> Result:
     command = RECIPES[route.provider]
     if not (program := shutil.which(command.program)):
         return Result("unavailable", error=f"The {command.program} command is not on PATH.")
-    environment = os.environ | {"NIGHTFOLD_DREAMING": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
+    environment = os.environ | ENVIRONMENT
     environment["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(request.reply_tokens)
     if route.key:
         environment[command.key_variable] = route.secret()
@@ -174,8 +182,8 @@ def _prepare_gemini(request: Request, folder: Path) -> tuple[list[str], str]:
     # Only settings turn hooks off, and those of the working folder win over the user's.
     (settings := folder / "empty" / ".gemini").mkdir(parents=True)
     _file(settings / "settings.json", '{"hooksConfig": {"enabled": false}}')
-    # An unescaped @path has the command read that file into the prompt.
-    return arguments, f"{request.instructions}\n\n{request.packet}".replace("@", r"\@")
+    # An @path has that file read and sent. The packet is JSON, so its escape means the same.
+    return arguments, f"{request.instructions}\n\n{request.packet}".replace("@", r"\u0040")
 
 
 def _read_gemini(output: str) -> Result:

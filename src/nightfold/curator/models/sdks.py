@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -46,9 +47,18 @@ def call(route: Route, request: Request) -> Result:
         return asyncio.run(asyncio.wait_for(_ask(route, request), request.seconds))
     except TimeoutError:
         return Result("timeout", error=f"No answer in {request.seconds:.0f} seconds.")
-    except (exceptions.AgentRunError, exceptions.UserError, ValueError) as error:
-        wait = getattr(error, "retry_after", None)
-        return Result(_outcome(error), error=str(error), retry_after=wait)
+    except (exceptions.AgentRunError, exceptions.UserError) as error:
+        return Result(_outcome(error), error=str(error), retry_after=_hint(error))
+    except (ValueError, TypeError, AttributeError) as error:
+        # The SDKs do not validate replies, so a body of the wrong shape fails deep inside them.
+        return Result("error", error=f"The exchange was not in the provider's form: {error}")
+
+
+def _hint(error: Exception) -> float | None:
+    """Compatible servers also send fractions of a second, which the library passes over."""
+    header = (getattr(error, "headers", None) or {}).get("retry-after", "")
+    is_fraction = re.fullmatch(r"\d+\.\d+", header)
+    return float(header) if is_fraction else getattr(error, "retry_after", None)
 
 
 def _outcome(error: Exception) -> Outcome:
