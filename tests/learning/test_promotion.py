@@ -193,3 +193,13 @@ def test_a_lesson_that_was_taken_back_waits_until_it_is_said_again(dreamed):
 def test_a_statement_is_capitalised_unless_it_opens_with_a_name(dreamed, said, written):
     [change] = dreamed(record("a", 1, said), record("b", 2, said))["changes"]
     assert change["text"].partition(" [src: ")[0] == written
+
+
+@pytest.mark.parametrize("command", [["reject"], ["forget", "MEMORY.md:7"]])
+def test_what_was_turned_down_stays_away_in_other_words(dreamed, cli, store, command):
+    dreamed(*TWICE)
+    if "forget" in command:
+        cli("adopt", store, "--all")
+    cli(*command, store)
+    said = "We use pnpm here, not npm."
+    assert dreamed(record("c", 3, said), record("d", 4, said))["changes"] == []

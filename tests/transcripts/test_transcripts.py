@@ -1,11 +1,11 @@
 import json
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import msgspec
 import pytest
+import zstandard
 
 from nightfold.errors import BadInput
 from nightfold.memory import places
@@ -177,19 +177,17 @@ def test_reading_goes_on_from_any_batch(log, monkeypatch):
     assert shown == [(size * 2 // 5, size), (size * 4 // 5, size), (size, size)]
 
 
-def test_drift_is_reported_once(nights, log, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "zstandard", None)
+def test_drift_is_reported_once(nights, log, tmp_path):
     renamed = write(tmp_path / "new.jsonl", *[{"type": "speech", "uuid": "1"}] * 30)
-    (packed := tmp_path / "a.jsonl.zst").write_bytes(b"\x28\xb5\x2f\xfd....")
     for _ in range(2):
-        nights.turns(write(log, {"what": 1}, mode="a"), renamed, packed)
-    assert len(nights.problems) == 3
-    for words in ("no transcript format", "no known message", "zstandard"):
+        nights.turns(write(log, {"what": 1}, mode="a"), renamed)
+    assert len(nights.problems) == 2
+    for words in ("no transcript format", "no known message"):
         assert words in " ".join(nights.problems)
 
 
 def test_a_compressed_transcript_is_read_and_a_damaged_one_reported(nights, log):
-    packed = pytest.importorskip("zstandard").compress(write(log, said("1", "Hi.")).read_bytes())
+    packed = zstandard.compress(write(log, said("1", "Hi.")).read_bytes())
     log.write_bytes(packed)
     assert nights.texts(log) == ["Hi."]
     log.write_bytes(packed[:4] + b"\xff" * 40)

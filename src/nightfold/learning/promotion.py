@@ -170,7 +170,7 @@ def _promoted(
     grounds = "promoted by you" if lesson.vouched else f"seen on {nights}"
     reason = f"Learned, since it was {grounds}: “{lesson.title}”"
     if against:
-        reason += f" It replaces “{against[0].body}”."
+        reason += f" It replaces “{against[0].body}”"
     retirements = [Retire(snapshot.address(entry)) for entry in against]
     change = Change.of(
         "supersede" if against else "add",

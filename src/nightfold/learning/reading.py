@@ -72,7 +72,9 @@ class Reader:
 
     def read_records(self, snapshot: Snapshot) -> None:
         seen = dict(self.bookmarks.records)
-        for record in read_records(self._state.store, snapshot, seen):
+        # A checkpoint and the transcript of its session are one conversation.
+        origins = {a: c.conversation for c in self.bookmarks.cursors.values() for a in c.aliases}
+        for record in read_records(self._state.store, snapshot, seen, origins):
             self._send(self._lessons(record.remarks, "agent", self.key))
             self._send(self._in_turns(record.turns, is_named=False))
             self.bookmarks.records[record.key] = record.mark

@@ -10,7 +10,6 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib import import_module
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, BinaryIO, NamedTuple
@@ -84,13 +83,11 @@ def _folder(header: Record) -> str:
 
 @contextmanager
 def _zstd() -> Iterator[Any]:
+    import zstandard
+
     try:
-        library = import_module("zstandard")
-    except ImportError:
-        raise OSError("it is compressed, and the zstandard package is not installed") from None
-    try:
-        yield library.ZstdDecompressor()
-    except library.ZstdError as error:
+        yield zstandard.ZstdDecompressor()
+    except zstandard.ZstdError as error:
         raise OSError(str(error)) from error
 
 
