@@ -115,6 +115,14 @@ def test_a_merge_shows_what_it_leaves_to_the_archive():
     assert "- Never push to main.\n- The API is on port 8080.\n- The admin" in memory
 
 
+def test_an_identifier_is_compared_whole():
+    small = snapshot_of({"a.md": "- Sessions are held by UserCache.\n"})
+    name = entry_id(small.address(small.document("a.md").entries[0]))
+    reword = op("reword", name, text="UserCatalogue holds sessions.")
+    [(_, why)] = judge([reword], small, {}, project_key="shop", now=NOW).refused
+    assert why == "Its sources do not have UserCatalogue."
+
+
 def test_evidence_updates_a_fact():
     update = op("supersede", ADMIN, text="The admin panel listens on port 9191.", cites=["v4"])
     assert adopted(update)["MEMORY.md"] == MEMORY.replace("9090", "9191")
@@ -174,3 +182,10 @@ def test_the_smallest_store_can_have_a_merge():
     small = snapshot_of({"a.md": "- The logo is green.\n- Our logo is green.\n- Lunch was late.\n"})
     ids = [entry_id(small.address(entry)) for entry in small.document("a.md").entries]
     assert judge([op("merge", *ids[:2])], small, {}, project_key="shop", now=NOW).changes
+
+
+def test_a_rule_may_take_in_a_fact_if_its_words_survive_whole():
+    small = snapshot_of({"a.md": "- Never push to main.\n- Releases are cut from main.\n"})
+    ids = [entry_id(small.address(entry)) for entry in small.document("a.md").entries]
+    merge = op("merge", *ids, text="Never push to main. Releases are cut from main.")
+    assert judge([merge], small, {}, project_key="shop", now=NOW).refused == []

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from nightfold.memory.compare import lexicon
-from nightfold.memory.compare.words import CONTENT, Role, Word, stems, words_of
+from nightfold.memory.compare.words import CONTENT, Role, Word, stem, stems, words_of
 
 ROOT = 6  # letters by which "migrate" and "migration" are one word
 HEDGES = frozenset(
@@ -20,6 +21,7 @@ CAUSES = frozenset({"because", "since", "so", "therefore", "hence", "thus"})
 
 _JOINTS = frozenset({"and", "but", "while", "whereas", "because", "y", "et", "und"})
 _FULL_STOPS = frozenset(".!?。;")
+_NAMESAKES = frozenset({"Sans", "Sin", "Pas", "Nie", "Zero"})  # so spelled, they deny nothing
 _GLUE = """
     because since therefore hence thus both either such via again already actually really simply
     other same too am me going being using does doing way thing turn found cause caused mean
@@ -60,7 +62,9 @@ class Clause:
         return any(word.role in (Role.NEGATION, Role.LATE_NEGATION) for word in self.words)
 
     def __str__(self) -> str:
-        return " ".join(dict.fromkeys(word.written for word in self.words))
+        parts = [word.written for word in self.words]
+        spelled = (b[1:] if overlaps(a, b) else f" {b}" for a, b in pairwise(["", *parts]))
+        return "".join(spelled).strip(" :")
 
 
 def clauses_of(text: str) -> list[Clause]:
@@ -81,6 +85,11 @@ def keys_of(text: str) -> frozenset[str]:
     return frozenset(key for clause in clauses_of(text) for key in clause.keys)
 
 
+def overlaps(first: str, second: str) -> bool:
+    """Whether two pairs of CJK characters follow each other within one run."""
+    return len(first) == len(second) == 2 and first[1] == second[0] >= "\u3040"
+
+
 def _stretches(text: str) -> Iterator[tuple[int, str, tuple[Word, ...]]]:
     """Yield the words between marks, with their sentence and the mark before them."""
     text = re.sub(r"\n\s*(?:[-*+•]|\d{1,3}[.)])\s|\n\s*\n", " ; ", text)
@@ -96,6 +105,8 @@ def _stretches(text: str) -> Iterator[tuple[int, str, tuple[Word, ...]]]:
             yield sentence, mark, tuple(words)
             sentence += word.stem in _FULL_STOPS
             mark, words = word.written.lower(), [] if is_mark else [word]
+        elif words and word.written in _NAMESAKES:
+            words.append(Word(stem(word.stem), Role.PLAIN, word.written))
         else:
             words.append(word)
     yield sentence, mark, tuple(words)

@@ -9,6 +9,7 @@ from nightfold.curator.checks.grounds import Quoted, Refusal
 from nightfold.curator.checks.phrasing import Term, clauses_of, keys_of
 from nightfold.curator.checks.support import unsupported
 from nightfold.memory.clauses import without_code
+from nightfold.memory.compare.words import Role, Word, words_of
 from nightfold.memory.entries import BULLET
 from nightfold.memory.secrets import REDACTED, secrets_in
 
@@ -51,6 +52,9 @@ def require_support(text: str, sources: Sequence[Quoted]) -> None:
     for literal in _literals(text):
         if not re.search(rf"{re.escape(literal)}(?!(?<=\w)\w)", said):
             raise Refusal(f"Its sources do not have {literal}.")
+    for name in _names(text):
+        if name.written.lower() not in said.lower() and name.stem not in _stems(said):
+            raise Refusal(f"Its sources do not have {name.written}.")
     if why := unsupported(text, [source.passage for source in sources]):
         raise Refusal(why)
     keys = keys_of(text)
@@ -79,6 +83,15 @@ def brought(text: str, sources: Iterable[Quoted]) -> str:
 def _literals(text: str) -> Iterator[str]:
     yield from re.findall(_EXACT, text)
     yield from (" ".join(code.split()) for code in text.split("`")[1::2])
+
+
+def _names(text: str) -> Iterator[Word]:
+    """Clauses compare words by their roots, which `UserCache` and `UserCatalogue` share."""
+    return (word for chunk in text.split() for word in words_of(chunk) if word.role is Role.NAME)
+
+
+def _stems(text: str) -> set[str]:
+    return {word.stem for chunk in text.split() for word in words_of(chunk)}
 
 
 def _terms(texts: Iterable[str]) -> list[Term]:

@@ -7,12 +7,13 @@ in what each value belongs to, and in what is denied.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, takewhile
+from itertools import combinations, takewhile, zip_longest
 
-from nightfold.curator.checks.phrasing import CAUSES, Clause, Term, clauses_of, keys_of
+from nightfold.curator.checks.phrasing import CAUSES, Clause, Term, clauses_of, keys_of, overlaps
 
 OWN_WORDS = 0.4  # the share of a clause's terms that a paraphrase may bring
 _SYMMETRIC = frozenset({"and", "or", "is", "are", "="})
@@ -35,7 +36,23 @@ class Passage:
 
     @cached_property
     def known(self) -> frozenset[str]:
-        return self.keys | keys_of(self.setting)
+        """Its terms, those of its setting, and both halves of each "read/write"."""
+        halves = re.findall(r"(?<!\S)([^\W\d]++)/([^\W\d]++)(?![/`])", self.text)
+        return self.keys | keys_of(" ".join([self.setting, *map(" ".join, halves)]))
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        """The terms that it mentions only under a negation."""
+        affirmed = (t.key for clause in self.clauses for t in clause.terms if not t.denials)
+        return self.keys.difference(affirmed)
+
+    @cached_property
+    def bound(self) -> list[Term]:
+        """The terms that follow a word. Those that open a clause may change places freely."""
+        return [term for clause in self.clauses for term in clause.terms if term.after]
+
+    def opening_of(self, clause: Clause) -> Clause:
+        return next(first for first in self.clauses if first.sentence == clause.sentence)
 
 
 def unsupported(text: str, passages: Sequence[Passage]) -> str | None:
@@ -43,6 +60,9 @@ def unsupported(text: str, passages: Sequence[Passage]) -> str | None:
     new = Passage(text)
     if not any(new.keys & passage.keys for passage in passages):
         return "Its text is not about what it cites."
+    for passage in passages:
+        if swapped := _swapped(new.bound, passage.bound):
+            return f"It swaps {swapped[0].written} and {swapped[1].written}."
     known = frozenset[str]().union(*(passage.known for passage in passages))
     last: _Match | None = None
     for clause in new.clauses:
@@ -89,7 +109,7 @@ class _Match:
         yield from self._inventions()
         if _is_flipped(self.new, self.old) or self._affirms_what_is_denied():
             yield "does not keep the negation as its source has it"
-        if swapped := _swapped(self.new, self.old):
+        if swapped := _swapped(self.new.terms, self.old.terms):
             yield f"swaps {swapped[0].written} and {swapped[1].written}"
         for term in self.new.terms:
             if rival := self._displaced_by(term):
@@ -111,18 +131,23 @@ class _Match:
                 yield f"says what its sources do not ({words})"
 
     def _affirms_what_is_denied(self) -> bool:
-        said = [term for clause in self.passage.clauses for term in clause.terms]
-        denied = {t.key for t in said if t.denials} - {t.key for t in said if not t.denials}
-        borrowed = {term.key for term in self.new.terms} - self.old.keys
-        return not any(term.denials for term in self.new.terms) and bool(borrowed & denied)
+        borrowed = (self.new.keys - self.old.keys) & self.passage.denied
+        return bool(borrowed) and not any(term.denials for term in self.new.terms)
 
     def _displaced_by(self, term: Term) -> Term | None:
         """Return the source's own term in the place of one that was brought from elsewhere."""
-        if term.key in self.old.keys or term.key not in self.known:
+        if term.key in self.old.keys:
             return None
         rivals = self._in_place_of(term)
+        if term.key not in self.known:
+            # A synonym gains nothing where all else stands as it was, and may be another thing.
+            pairs = zip_longest(self.new.words, self.old.words)
+            differences = sum(not (a and b and a.stem == b.stem) for a, b in pairs)
+            return rivals[0] if rivals and differences == 1 else None
         homes = [clause for clause in self.passage.clauses if term.key in clause.keys]
-        if homes and not any(home.keys & self.old.keys for home in homes):
+        # Pairs of CJK characters overlap, so one that goes on from a shared pair is no new word.
+        goes_on = term.after in self.old.keys and overlaps(term.after, term.key)
+        if homes and (goes_on or not any(home.keys & self.old.keys for home in homes)):
             # A story names its subject once and goes on, so only a like value is a rival.
             rivals = [rival for rival in rivals if term.kind and rival.kind == term.kind]
         elif not homes and term.key in self.passage.known:
@@ -151,9 +176,18 @@ class _Match:
             return
         subject = list(takewhile(lambda term: term.key not in self.new.keys, self.old.terms))
         has_own_subject = self.new.terms[0].key not in self.old.keys
-        is_named = any(term.key in last.new.keys | last.old.keys for term in subject)
-        if subject and not (has_own_subject or is_named):
+        if subject and not (has_own_subject or self._continues(last, subject)):
             yield f"is said of {' '.join(term.written for term in subject)} in its source"
+
+    def _continues(self, last: _Match, subject: Sequence[Term]) -> bool:
+        """Whether the new text has named what the source's clause is about."""
+        about = {term.key for term in subject}
+        if last.passage is not self.passage:
+            about |= self.passage.opening_of(self.old).keys - self.old.keys
+        return bool(about & (last.new.keys | last.old.keys | self._opening()))
+
+    def _opening(self) -> frozenset[str]:
+        return self.text.opening_of(self.new).keys - self.new.keys
 
 
 def _is_flipped(new: Clause, old: Clause) -> bool:
@@ -173,10 +207,10 @@ def _is_flipped(new: Clause, old: Clause) -> bool:
     )
 
 
-def _swapped(new: Clause, old: Clause) -> tuple[Term, Term] | None:
+def _swapped(new: Sequence[Term], old: Sequence[Term]) -> tuple[Term, Term] | None:
     """Return two terms that have taken each other's places."""
-    was = {(term.after, term.key) for term in old.terms}
-    moved = [term for term in new.terms if (term.after, term.key) not in was]
+    was = {(term.after, term.key) for term in old}
+    moved = [term for term in new if (term.after, term.key) not in was]
     for a, b in combinations(moved, 2):
         if {(a.after, b.key), (b.after, a.key)} <= was and not {a.after, b.after} & _SYMMETRIC:
             return a, b
