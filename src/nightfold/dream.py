@@ -169,7 +169,7 @@ def propose(
     changes = list(without_overlaps(change for change in changes if change.id not in unwanted))
     changes, overflows = fit(snapshot, changes, context)
     gate = Gate(snapshot, snapshot, context.today, context.evidence)
-    checked = gate.admit(curation.ahead_of(unless_moving(changes), changes))
+    checked = gate.admit(curation.arranged(unless_moving(changes), changes))
     findings = [*overflows, *(x for x in found if isinstance(x, Finding)), *curation.findings]
     proposal = Proposal(
         id=snapshot.digest[:6],

@@ -1,11 +1,12 @@
 import json
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
 from learning_days import record, save
-from support import read, work_log, write
+from support import git, read, work_log, write
 
 from nightfold.curator.models import consultation
 from nightfold.curator.models.calls import Result
@@ -117,6 +118,30 @@ def test_a_lesson_cited_on_two_nights_is_in_the_same_proposal(cli, shop, tmp_pat
     [change] = cli("submit", shop, "--json", input=operations(add))["changes"]
     assert lesson[:-1] in change["text"]
     assert [citation["quote"] for citation in change["citations"]] == said
+    after = cli("packet", shop, "--json")
+    assert (after["evidence"], after["insights"]) == ([], [])
+
+
+def test_a_narrative_survives_the_refresh_of_its_rollup(cli, tmp_path):
+    shop, today = write(tmp_path / "app/.claude/memory", {"MEMORY.md": MEMORY}), str(date.today())
+    (shop / "rollups").mkdir()
+    git(tmp_path / "app", "init")
+    git(shop, "commit", "--allow-empty", "-m", "Print the leaflet", day=today)
+    cli("dream", shop)
+    cli("adopt", shop)
+    git(shop, "commit", "--allow-empty", "-m", "Post the leaflet", day=today)
+    story = "The autumn leaflet was printed and posted"
+    [cited] = archive(cli("packet", shop, "--json"), "leaflet")["entries"]
+    cites = [{"id": cited, "quote": story}]
+    narrate = {"op": "narrate", "text": story, "reason": "It sums up the week.", "cites": cites}
+    made = cli("submit", shop, "--json", input=operations(narrate))
+    assert made["refused"] == []
+    assert {(c["kind"], c["curated"]) for c in made["changes"]} == {
+        ("rollup", True),
+        ("rollup", False),
+    }
+    cli("adopt", shop, "--all")
+    assert sum(story.encode() in page for page in read(shop / "rollups").values()) == 1
 
 
 def test_a_model_is_asked_once_and_not_again_without_news(cli, shop, model):

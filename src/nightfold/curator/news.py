@@ -56,6 +56,11 @@ def gather(night: Night, *, include_transcripts: bool) -> News:
     return replace(news, evidence=[*news.evidence, *turns], profile=_profile())
 
 
+def ledger_marks(night: Night) -> set[str]:
+    news = _from_ledger(night) if settings.has_ledger() else News()
+    return {*(each.id for each in news.evidence), *(each.mark for each in news.insights)}
+
+
 def _from_ledger(night: Night) -> News:
     from nightfold.insights.insight import OPEN, load, of_team
     from nightfold.insights.seats import read_note

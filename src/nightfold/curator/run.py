@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
 from nightfold.curator import checks
 from nightfold.curator.desk import Desk, citable, keep_citable
+from nightfold.curator.news import ledger_marks
 from nightfold.curator.packet import Packed, Packer, View
 from nightfold.curator.shapes import Evidence
 from nightfold.errors import BadInput
+from nightfold.insights.signals import Provenance
 from nightfold.learning.night import Night
 from nightfold.memory.secrets import mask
 from nightfold.proposals.changes import counted
@@ -69,24 +72,11 @@ def judged(
     refused = [Refusal(masked(operation), mask(reason)) for operation, reason in verdict.refused]
     notes = list(verdict.notes)
     if verdict.signals:
-        from nightfold.insights.reconcile import Door
-
-        door, filed = Door.open(), set()
-        for signal, provenance in verdict.signals:
-            try:
-                decision = door.reconcile(signal, provenance=provenance, now=night.now)
-            except BadInput as error:
-                refused.append(Refusal(masked(signal), error.message))
-                continue
-            if decision.insight_id:
-                filed.add(decision.insight_id)
-            else:
-                notes.append(f"A signal of the curator's was not kept: {decision.reason}")
-        if filed:
-            notes.append(
-                f"The curator added to {counted(len(filed), 'insight')}; a lesson is proposed once "
-                "it is seen on two nights. See `nightfold insights list`."
-            )
+        known = ledger_marks(night)
+        notes += _sent(verdict.signals, night.now)
+        desk = Desk.of(night.state)
+        desk.judged |= ledger_marks(night) - known  # its own words are no news to a curator
+        desk.save(night.state)
     return Curation(
         verdict.changes,
         verdict.findings,
@@ -95,6 +85,28 @@ def judged(
         notes,
         has_signalled=bool(verdict.signals),
     )
+
+
+def _sent(signals: Sequence[tuple[dict[str, Any], Provenance]], now: datetime) -> Iterator[str]:
+    """Send signals through the door, and yield what became of them."""
+    from nightfold.insights.reconcile import Door
+
+    door, filed = Door.open(), set()
+    for signal, provenance in signals:
+        try:
+            decision = door.reconcile(signal, provenance=provenance, now=now)
+        except BadInput as error:
+            yield f"A signal of the curator's was not kept. {error.message}"
+            continue
+        if decision.insight_id:
+            filed.add(decision.insight_id)
+        else:
+            yield f"A signal of the curator's was not kept. {decision.reason}"
+    if filed:
+        yield (
+            f"The curator added to {counted(len(filed), 'insight')}; a lesson is proposed once it "
+            "is seen on two nights. See `nightfold insights list`."
+        )
 
 
 def masked(value: object, depth: int = 0) -> Any:

@@ -77,13 +77,17 @@ class Curation:
         gone = with_dependents(yielding, keyless).keys() | ours.keys()
         return [*(change for change in keyless if change.id not in gone), *ours.values()]
 
-    def ahead_of(self, kept: Sequence[Change], fitted: Sequence[Change]) -> list[Change]:
-        """Return all of the curator's changes among `fitted`, and then the others of `kept`.
+    def arranged(self, kept: Sequence[Change], fitted: Sequence[Change]) -> list[Change]:
+        """Return all of the curator's changes among `fitted`, and the others of `kept`.
 
         A rewording replaces an entry's whole text, so it has to come before a repair inside it.
+        Of two versions of a page the last is written, so a narrative comes last.
         """
         ids = self.ids
-        return [*(c for c in fitted if c.id in ids), *(c for c in kept if c.id not in ids)]
+        ours = [change for change in fitted if change.id in ids]
+        pages = [change for change in ours if change.kind == "rollup"]
+        others = [change for change in kept if change.id not in ids]
+        return [*(change for change in ours if change not in pages), *others, *pages]
 
     def noted_in(self, proposal: Proposal, unwanted: Set[str]) -> Proposal:
         """Return the proposal with the account of what became of the curator's work."""
