@@ -184,8 +184,11 @@ def test_the_smallest_store_can_have_a_merge():
     assert judge([op("merge", *ids[:2])], small, {}, project_key="shop", now=NOW).changes
 
 
-def test_a_rule_may_take_in_a_fact_if_its_words_survive_whole():
-    small = snapshot_of({"a.md": "- Never push to main.\n- Releases are cut from main.\n"})
+@pytest.mark.parametrize(
+    ("fact", "passes"), [("Reviews take a day.", True), ("Hotfixes go to main.", False)]
+)
+def test_a_whole_rule_takes_in_only_a_fact_that_leaves_alone_what_it_forbids(fact, passes):
+    small = snapshot_of({"a.md": f"- Never push to main.\n- {fact}\n"})
     ids = [entry_id(small.address(entry)) for entry in small.document("a.md").entries]
-    merge = op("merge", *ids, text="Never push to main. Releases are cut from main.")
-    assert judge([merge], small, {}, project_key="shop", now=NOW).refused == []
+    merge = op("merge", *ids, text=f"Never push to main. {fact}")
+    assert bool(judge([merge], small, {}, project_key="shop", now=NOW).changes) is passes
