@@ -16,9 +16,9 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from nightfold.dream import propose
 from nightfold.memory.layouts import Layout
 from nightfold.memory.snapshot import Snapshot
+from nightfold.planning import propose
 from nightfold.tidy import dates
 from nightfold.tidy.context import Context
 

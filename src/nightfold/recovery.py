@@ -8,9 +8,10 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from nightfold.dream import Dream, dream
+from nightfold.dream import dream
 from nightfold.errors import BadInput, Refused
 from nightfold.memory.store import Store
+from nightfold.planning import Dream
 from nightfold.proposals import guard
 from nightfold.proposals.changes import Change
 from nightfold.proposals.chronicle import read_chronicle

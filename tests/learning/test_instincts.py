@@ -8,7 +8,7 @@ from support import TODAY, git, read, snapshot_of, write
 
 from nightfold.audit import audit
 from nightfold.cli import commands
-from nightfold.dream import dream, propose
+from nightfold.dream import dream
 from nightfold.insights.insight import listed
 from nightfold.insights.reconcile import Door
 from nightfold.learning.everywhere import global_lessons, is_global, project_identity
@@ -25,6 +25,7 @@ from nightfold.learning.promotion import Promotion
 from nightfold.ledger import open_ledger
 from nightfold.memory.project import Project
 from nightfold.memory.store import open_store
+from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.tidy.context import Context
 from nightfold.transcripts.turns import Turn

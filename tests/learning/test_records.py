@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime
 import pytest
 from support import TODAY, write
 
-from nightfold.dream import propose
 from nightfold.learning.records import archive_checkpoints, read_records
 from nightfold.memory.store import open_store
+from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.tidy.context import Context
 

@@ -6,12 +6,13 @@ from datetime import UTC, date, datetime
 import pytest
 from support import git, signal, write
 
-from nightfold.dream import PASSES, dream
+from nightfold.dream import dream
 from nightfold.insights.reconcile import Door
 from nightfold.learning.rollups import page, periods, proposing
 from nightfold.learning.rollups.facts import Facts
 from nightfold.learning.rollups.tasks import Task
 from nightfold.memory.store import open_store
+from nightfold.planning import PASSES
 from nightfold.proposals.state import State
 
 WEEK = "rollups/2026-W23.md"

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from support import TODAY, snapshot_of
 
-from nightfold.dream import propose
+from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.tidy import dates
 from nightfold.tidy.context import Context

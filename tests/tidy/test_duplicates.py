@@ -2,7 +2,7 @@ from datetime import datetime
 
 from support import TODAY, snapshot_of
 
-from nightfold.dream import propose
+from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.tidy import conflicts, duplicates, repeats
 from nightfold.tidy.context import Context

@@ -4,8 +4,8 @@ from datetime import datetime
 import pytest
 from support import SUBJECTS, TODAY, snapshot_of, work_log
 
-from nightfold.dream import propose
 from nightfold.memory.budget import Budget
+from nightfold.planning import propose
 from nightfold.proposals.changes import Add, Change, Citation
 from nightfold.proposals.draft import draft
 from nightfold.tidy.context import Context

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pytest
 from support import TODAY, git, snapshot_of, write
 
-from nightfold.dream import propose
 from nightfold.memory.dating import Dating
 from nightfold.memory.project import Project
+from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.tidy import links, repository
 from nightfold.tidy.context import Context

@@ -24,7 +24,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "digest": ("digest",),
     },
     "Look": {
-        "dreaming": ("check",),
+        "checking": ("check",),
         "stores": ("stores",),
         "adopting": ("history",),
         "entries": ("why",),

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from nightfold import dream as engine
-from nightfold.cli.dreaming import report, transcripts_option, view_options
+from nightfold.cli.dreaming import transcripts_option, view_options
 from nightfold.cli.options import (
     budget_option,
     invocation,
@@ -18,6 +18,7 @@ from nightfold.cli.options import (
     repo_option,
     store_argument,
 )
+from nightfold.cli.reporting import report
 from nightfold.cli.terminal import say
 from nightfold.errors import BadInput
 from nightfold.memory.store import Store

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from nightfold.cli.dreaming import report
+from nightfold.cli.reporting import report
 from nightfold.cli.terminal import say
 from nightfold.dream import dream
 from nightfold.memory.store import open_store

@@ -11,7 +11,6 @@ import click
 
 from nightfold import recovery
 from nightfold.cli.auditing import show_difference
-from nightfold.cli.dreaming import document, report
 from nightfold.cli.options import (
     budget_option,
     invocation,
@@ -20,15 +19,16 @@ from nightfold.cli.options import (
     opened_store,
     store_argument,
 )
+from nightfold.cli.reporting import document, report
 from nightfold.cli.summary import show_omissions
 from nightfold.cli.terminal import brief, emit, say
-from nightfold.dream import Dream
 from nightfold.errors import BadInput
 from nightfold.memory import places
 from nightfold.memory.discovery import all_stores
 from nightfold.memory.git import main_root
 from nightfold.memory.store import Store, open_store, store_at
 from nightfold.memory.stranding import stranded_among
+from nightfold.planning import Dream
 from nightfold.proposals.adoption import adopt
 from nightfold.proposals.changes import counted, tally
 from nightfold.proposals.guard import Loss

@@ -7,14 +7,14 @@ import sys
 import click
 
 from nightfold import proposals
-from nightfold.cli.dreaming import report
 from nightfold.cli.options import invocation, json_option, store_argument
+from nightfold.cli.reporting import report
 from nightfold.cli.stepping import step_through
 from nightfold.cli.summary import show_next_step
 from nightfold.cli.terminal import say
-from nightfold.dream import Dream
 from nightfold.errors import Refused
 from nightfold.memory.store import Store
+from nightfold.planning import Dream
 from nightfold.proposals.changes import counted
 from nightfold.proposals.state import State
 

@@ -75,7 +75,7 @@ def _show(store: Store, repo: Path | None, name: str | None, as_json: bool) -> N
 
 
 def _backfill(store: Store, repo: Path | None, as_json: bool) -> None:
-    from nightfold.cli.dreaming import report
+    from nightfold.cli.reporting import report
     from nightfold.dream import dream
 
     if not folder_of(store.layout):

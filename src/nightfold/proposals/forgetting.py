@@ -128,4 +128,7 @@ def _purge(state: State, eraser: _Eraser) -> None:
     with chronicling(state) as chronicle:
         chronicle.steps = [step for step in chronicle.steps if not eraser.is_quoted_in(step)]
     shutil.rmtree(settings.home() / "vectors", ignore_errors=True)  # a cache, made again as needed
+    # What a curator was shown may quote the entry in any form, and is only kept to be looked at.
+    for folder in (state.folder / "packets", *state.folder.glob("proposals/*/curator")):
+        shutil.rmtree(folder, ignore_errors=True)
     guard.erase(state, eraser.is_forgotten)
