@@ -60,6 +60,13 @@ class CuratorSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
                 raise ValueError(f"the keys of {name!r} must be upper-case names of variables")
 
 
+class NotifySettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Apprise URLs. They often hold a token, so none is ever shown."""
+
+    digest: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rule_patterns: tuple[str, ...] = ()
     stores: dict[str, StoreSettings] = {}
@@ -68,6 +75,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     truth: tuple[dict[str, Any], ...] = ()  # each kind of source checks its own table
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # a name, a folder, or "none"
     curator: CuratorSettings = msgspec.field(default_factory=CuratorSettings)
+    notify: NotifySettings = NotifySettings()
 
     def __post_init__(self) -> None:
         for pattern in self.rule_patterns:

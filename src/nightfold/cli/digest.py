@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import click
 
 from nightfold import digest as morning
 from nightfold.cli.options import json_option
-from nightfold.cli.terminal import brief, emit, printable, say
-from nightfold.digest import HEADINGS, Digest, Item
+from nightfold.cli.terminal import emit, say
+from nightfold.digest import HEADINGS, Digest
+from nightfold.digest_text import NOTHING, markdown, sections, title
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
-_NOTHING = "Nothing is new, and nothing is waiting."
-# Inline markup, what starts a block inside a list item, and what makes a bare address a link.
-_MARKUP = r"[\\`*_\[\]<>&|~#$@]|^[-+]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\."
 
 
 def _moment(_: click.Context, __: click.Parameter, value: str | None) -> datetime | None:
@@ -58,18 +54,9 @@ def digest(owner: str | None, since: datetime | None, form: str, as_json: bool) 
         _show(page)
 
 
-def markdown(page: Digest) -> Iterator[str]:
-    yield f"# {_escaped(_title(page))}"
-    for heading, lines in _sections(page):
-        yield from ("", f"## {heading}", "")
-        yield from (f"- {_escaped(line)}" for line, _ in lines)
-    if not any(page.sections.values()):
-        yield from ("", _NOTHING)
-
-
 def _show(page: Digest) -> None:
-    say(_title(page), bold=True)
-    for heading, lines in _sections(page):
+    say(title(page), bold=True)
+    for heading, lines in sections(page):
         say()
         say(heading, bold=True, fg="red" if heading == HEADINGS["problems"] else None)
         for line, command in lines:
@@ -77,29 +64,4 @@ def _show(page: Digest) -> None:
             if command:
                 say(f"    {command}", dim=True)
     if not any(page.sections.values()):
-        say(_NOTHING)
-
-
-def _title(page: Digest) -> str:
-    whose = f" for {page.owner}" if page.owner else ""
-    return f"Digest{whose} since {page.since.astimezone():%Y-%m-%d %H:%M}"
-
-
-def _sections(page: Digest) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """Yield each heading that has something under it, with its lines and their commands."""
-    for section, items in page.sections.items():
-        lines = [(_line(item), item.command) for item in items]
-        if more := page.more.get(section):
-            lines.append((f"and {more:,} more", "nightfold insights list"))
-        if lines:
-            yield HEADINGS[section], lines
-
-
-def _line(item: Item) -> str:
-    if item.store:
-        return f"{brief(Path(item.store))}: {item.title}"
-    return f"{item.title} ({item.id})" if item.id else item.title
-
-
-def _escaped(text: str) -> str:
-    return re.sub(_MARKUP, r"\\\g<0>", printable(" ".join(text.split())), flags=re.IGNORECASE)
+        say(NOTHING)

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any
 
 import click
 
+from nightfold.display import brief as brief
+from nightfold.display import printable as printable
+
 WORTH_A_BAR = 20_000_000  # bytes
-
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text.replace("\n", " "))
 
 
 def say(text: str = "", *, clip: bool = False, **style: Any) -> None:
@@ -32,13 +27,6 @@ def say(text: str = "", *, clip: bool = False, **style: Any) -> None:
 
 def emit(document: object, *, indent: int | None = 2) -> None:
     click.echo(json.dumps(document, indent=indent, default=str))
-
-
-def brief(path: Path) -> str:
-    """Return the shortest familiar spelling of a path."""
-    if path.is_relative_to(Path.cwd()):
-        return str(path.relative_to(Path.cwd()))
-    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
 
 
 @contextmanager
