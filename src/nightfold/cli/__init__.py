@@ -41,6 +41,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "guarding": ("snapshot", "restore", "fold"),
         "notes": ("note",),
         "curating": ("packet", "submit"),
+        "mcp": ("mcp",),
         "demo": ("demo",),
     },
 }

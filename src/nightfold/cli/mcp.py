@@ -1,0 +1,26 @@
+"""`mcp`."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from nightfold.errors import BadInput
+
+
+@click.command()
+@click.argument("store", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option("--seat", default="agent", show_default=True, metavar="NAME", help="Who it acts as.")
+def mcp(store: Path | None, seat: str) -> None:
+    """Serve tools to an agent, by MCP over stdio.
+
+    The agent can recall, save insights and its note, and propose changes. It cannot adopt them.
+    """
+    if not find_spec("mcp"):
+        raise BadInput("This command needs the MCP SDK.", hint="Install `nightfold[mcp]`.")
+    from nightfold.mcp.local import LocalBackend
+    from nightfold.mcp.server import build_server
+
+    build_server(LocalBackend(store, seat)).run("stdio")

@@ -1,0 +1,1 @@
+"""Nightfold's tools for agents. Only `server` needs the `mcp` extra."""

@@ -1,0 +1,117 @@
+"""The backend for this machine's own store and ledger."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from nightfold import dream as engine
+from nightfold import planning, settings
+from nightfold.curator import prompting, run
+from nightfold.curator.cutting import LIMIT
+from nightfold.curator.packet import View
+from nightfold.errors import BadInput, Refused
+from nightfold.insights import saving, seats
+from nightfold.insights.curation import Actor
+from nightfold.insights.recall import recall
+from nightfold.insights.reconcile import Door
+from nightfold.ledger import Ledger, open_ledger
+from nightfold.mcp.backend import Answer, NewInsight
+from nightfold.memory.project import Project
+from nightfold.memory.store import Store, open_store
+from nightfold.proposals.proposal import Proposal
+from nightfold.proposals.state import State
+
+SHOWN = 30  # changes, findings, and places of one; the rest would only fill an agent's context
+
+
+@dataclass(frozen=True, slots=True)
+class LocalBackend:
+    """The store is looked for at each call, since an agent may write its first memory later."""
+
+    path: Path | None  # by default, the store of the current project
+    seat: str
+
+    def recall(self, query: str, limit: int) -> Answer:
+        store = self._store_if_any()
+        return recall(query, store=store, project=self._project(store), limit=limit).as_json()
+
+    def search_insights(self, query: str, limit: int) -> Answer:
+        return recall(query, project=self._project(self._store_if_any()), limit=limit).as_json()
+
+    def save_insight(self, insight: NewInsight) -> Answer:
+        project = self._project(self._store_if_any()) if insight.scope == "project" else ""
+        draft, door = saving.Draft(**asdict(insight), project=project), Door.open()
+        decision = saving.save(door, draft, self._agent(door.ledger))
+        if not decision.insight_id:
+            hint = "Save only what is new and lasting."
+            raise Refused(f"Not saved. {decision.reason}", hint=hint)
+        return {"id": decision.insight_id, "status": decision.status, "reason": decision.reason}
+
+    def read_note(self) -> Answer:
+        if not settings.has_ledger():
+            return {"note": ""}
+        ledger = open_ledger()
+        return {"note": seats.read_note(ledger, self._agent(ledger).name)}
+
+    def save_note(self, text: str) -> Answer:
+        ledger = open_ledger()
+        kept = seats.save_note(ledger, self._agent(ledger).name, text)
+        return {"bytes": len(kept.encode()), "limit": seats.LARGEST_NOTE}
+
+    def check(self) -> Answer:
+        store = self._store()
+        proposal = planning.check(store).proposal
+        errors = sum(finding.severity == "error" for finding in proposal.findings)
+        return {"store": str(store.path), "errors": errors, **_outline(proposal)}
+
+    def packet(self, limit: int | None, again: bool) -> Answer:
+        with engine.looking(self._store()) as (night, keyless):
+            packed = run.show(night, keyless, View(limit or LIMIT, again=again))
+        return {
+            "instructions": prompting.instructions(),
+            "has_news": bool(packed.marks),
+            "packet": json.loads(packed.packet.text),
+        }
+
+    def submit(self, operations: Sequence[object]) -> Answer:
+        store = self._store()
+        curator = run.Submission(json.dumps({"operations": operations}).encode())
+        proposal = engine.dream(store, replace_pending=True, curator=curator).proposal
+        about = {"store": str(store.path), "proposal": proposal.id, "status": proposal.status}
+        return {**about, **_outline(proposal)}
+
+    def _store(self) -> Store:
+        return open_store(self.path, may_be_empty=lambda store: State(store).folder.exists())
+
+    def _store_if_any(self) -> Store | None:
+        with suppress(BadInput):  # insights and notes need none
+            return self._store()
+        return None
+
+    def _project(self, store: Store | None) -> str:
+        return ((store and store.project()) or Project(Path.cwd(), None)).key
+
+    def _agent(self, ledger: Ledger) -> Actor:
+        if seats.is_person(ledger, self.seat):
+            hint = "Start `nightfold mcp` with the `--seat` of an agent."
+            raise Refused(f"The seat {self.seat!r} is a person's.", hint=hint)
+        return Actor(seats.folded(self.seat), is_person=False)
+
+
+def _outline(proposal: Proposal) -> Answer:
+    """A curator's own changes come first, and errors before warnings."""
+    whole = proposal.as_json()
+    ranked = {
+        "changes": sorted(whole["changes"], key=lambda change: not change["curated"]),
+        "findings": sorted(whole["findings"], key=lambda finding: finding["severity"] != "error"),
+    }
+    shown = {
+        name: [{**item, "entries": item["entries"][:SHOWN]} for item in items[:SHOWN]]
+        for name, items in ranked.items()
+    }
+    omitted = {name: len(items) - len(shown[name]) for name, items in ranked.items()}
+    return {**shown, "omitted": omitted, "refused": whole["refused"], "notes": whole["notes"]}
