@@ -131,7 +131,9 @@ def test_a_narrative_survives_the_refresh_of_its_rollup(cli, tmp_path):
     cli("adopt", shop)
     git(shop, "commit", "--allow-empty", "-m", "Post the leaflet", day=today)
     story = "The autumn leaflet was printed and posted"
-    [cited] = archive(cli("packet", shop, "--json"), "leaflet")["entries"]
+    packet = cli("packet", shop, "--json")
+    assert any(line.endswith("Post the leaflet") for line in packet["rollup"])
+    [cited] = archive(packet, "leaflet")["entries"]
     cites = [{"id": cited, "quote": story}]
     narrate = {"op": "narrate", "text": story, "reason": "It sums up the week.", "cites": cites}
     made = cli("submit", shop, "--json", input=operations(narrate))
@@ -141,7 +143,8 @@ def test_a_narrative_survives_the_refresh_of_its_rollup(cli, tmp_path):
         ("rollup", False),
     }
     cli("adopt", shop, "--all")
-    assert sum(story.encode() in page for page in read(shop / "rollups").values()) == 1
+    [told] = (page for page in read(shop / "rollups").values() if story.encode() in page)
+    assert b"Post the leaflet" in told
 
 
 def test_a_model_is_asked_once_and_not_again_without_news(cli, shop, model):

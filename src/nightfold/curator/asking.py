@@ -14,7 +14,7 @@ from nightfold.curator import checks, prompting
 from nightfold.curator.desk import Desk
 from nightfold.curator.models import Consultation, estimate_tokens
 from nightfold.curator.packet import Packed, Packer, View
-from nightfold.curator.run import judged, masked
+from nightfold.curator.run import judged
 from nightfold.curator.shapes import Evidence
 from nightfold.learning.night import Night
 from nightfold.memory.secrets import mask
@@ -47,19 +47,20 @@ class Asking:
     def curate(self, night: Night, keyless: Callable[[], Proposal]) -> Curation:
         desk, tonight = Desk.of(night.state), _tonight(night)
         consultation = Consultation(self._models, spent_tonight=desk.spent_on(tonight))
-        packer = Packer(night, keyless(), self._view)
+        proposal = keyless()
+        packer = Packer(night, proposal, self._view)
         due = packer.unjudged(desk.judged_in(night.snapshot))
         try:
             operations, notes, failure = self._ask(consultation, packer, due)
         finally:  # money is gone even if the dream goes no further
             desk.night, desk.spent = tonight, desk.spent_on(tonight) + consultation.spent
             desk.save(night.state)
-        self._log = masked(consultation.attempts)
+        self._log = checks.masked(consultation.attempts)
         evidence: dict[str, Evidence] = {}
         for packed in self._sent:
             evidence |= packed.citable
         # All replies are judged as one, since the limits on retiring and observing are a dream's.
-        curation = judged(operations, night, evidence)
+        curation = judged(operations, night, evidence, lambda: proposal)
         return replace(
             curation,
             notes=[*notes, *_left(due - self._answered, due, consultation), *curation.notes],

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from nightfold.curator import related
+from nightfold.curator import related, rollup
 from nightfold.curator.cutting import LIMIT, Room, clipped, encoded, own_size, size
 from nightfold.curator.news import Learned, gather
 from nightfold.curator.shapes import Evidence, entry_id
@@ -25,7 +25,7 @@ from nightfold.proposals.proposal import Proposal
 Dated = TypeVar("Dated", Evidence, Learned)
 
 LONGEST_EVIDENCE = 1_500  # bytes
-BACKGROUND = ("rejected", "profile", "outcomes", "decisions")
+BACKGROUND = ("rejected", "profile", "outcomes", "decisions", "rollup")
 _WIDEST = 999_999_999  # stands in for a count that is not known yet
 
 
@@ -65,6 +65,7 @@ class Packet(msgspec.Struct, frozen=True, kw_only=True):
     profile: Sequence[object] = ()
     outcomes: Sequence[object] = ()
     decisions: Sequence[object] = ()
+    rollup: Sequence[object] = ()  # the lines of the page that `narrate` adds to
     omitted: dict[str, int] = {}  # how many items of each list were dropped
     clipped: int = 0  # how many texts were cut short
     truncated: bool = False
@@ -92,6 +93,7 @@ class Packer:
         self._night, self._snapshot, self._view = night, night.snapshot, view
         self._news = gather(night, include_transcripts=view.include_transcripts)
         self._marks = related.marks(night.snapshot, include_archive=view.include_archive)
+        self._rollup = rollup.current(night.snapshot, night.now.date(), keyless.changes)
         doubts = related.doubts_in(keyless, night.snapshot)
         self._doubts = [doubt for doubt in doubts if all(e in self._marks for e in doubt.entries)]
 
@@ -218,7 +220,9 @@ class Packer:
     @cached_property
     def _background(self) -> dict[str, Sequence[object]]:
         news = self._news
-        lists = (list(self._rejected()), news.profile, news.outcomes, news.decisions)
+        page = self._rollup.text.split("---", 2)[-1] if self._rollup else ""  # past the frontmatter
+        lines = list(filter(None, page.splitlines()))
+        lists = (list(self._rejected()), news.profile, news.outcomes, news.decisions, lines)
         return dict(zip(BACKGROUND, lists, strict=True))
 
     def _rejected(self) -> Iterator[dict[str, object]]:

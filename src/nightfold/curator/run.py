@@ -7,8 +7,6 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-import msgspec
-
 from nightfold.curator import checks
 from nightfold.curator.desk import Desk, citable, keep_citable
 from nightfold.curator.news import ledger_marks
@@ -24,7 +22,6 @@ from nightfold.proposals.proposal import Proposal, Refusal
 from nightfold.proposals.state import save
 
 LARGEST_REPLY = 2_000_000  # bytes
-DEEPEST = 6  # levels of a refused operation that are kept
 _SHAPE = 'Send {"operations": [...]}; `nightfold packet --prompt` describes them.'
 
 
@@ -51,25 +48,33 @@ class Submission:
             raise BadInput(f"No operation could be read. {mask(self._problem)}", hint=_SHAPE)
 
     def curate(self, night: Night, keyless: Callable[[], Proposal]) -> Curation:
-        curation = judged(self._operations, night, citable(night.state))
+        curation = judged(self._operations, night, citable(night.state), keyless)
         return replace(curation, notes=[*filter(None, [self._problem]), *curation.notes])
 
     def file(self, night: Night, proposal: Proposal) -> None:
         folder = night.state.proposal_folder(proposal.id) / "curator"
-        save(folder / "submitted.json", masked(self._operations))
+        save(folder / "submitted.json", checks.masked(self._operations))
         desk = Desk.of(night.state)
         # The rest of a reply that was cut off is still to come.
         desk.settle(night, set() if self._problem else set(desk.shown), proposal)
 
 
 def judged(
-    operations: Sequence[object], night: Night, evidence: Mapping[str, Evidence]
+    operations: Sequence[object],
+    night: Night,
+    evidence: Mapping[str, Evidence],
+    keyless: Callable[[], Proposal],
 ) -> Curation:
     """Check operations, and send the signals among them through the door."""
     verdict = checks.judge(
-        operations, night.snapshot, evidence, project_key=night.project_key, now=night.now
+        operations,
+        night.snapshot,
+        evidence,
+        project_key=night.project_key,
+        now=night.now,
+        keyless=lambda: keyless().changes,
     )
-    refused = [Refusal(masked(operation), mask(reason)) for operation, reason in verdict.refused]
+    refused = [Refusal(operation, reason) for operation, reason in verdict.refused]
     notes = list(verdict.notes)
     if verdict.signals:
         known = ledger_marks(night)
@@ -107,18 +112,3 @@ def _sent(signals: Sequence[tuple[dict[str, Any], Provenance]], now: datetime) -
             f"The curator added to {counted(len(filed), 'insight')}; a lesson is proposed once it "
             "is seen on two nights. See `nightfold insights list`."
         )
-
-
-def masked(value: object, depth: int = 0) -> Any:
-    """Return what a model said as plain JSON without secrets, however it is shaped."""
-    if isinstance(value, msgspec.Struct):
-        value = msgspec.to_builtins(value)
-    if isinstance(value, str):
-        return mask(value.encode(errors="replace").decode())
-    if isinstance(value, dict | list | tuple) and depth >= DEEPEST:
-        return "…"
-    if isinstance(value, dict):
-        return {masked(str(key)): masked(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [masked(item, depth + 1) for item in value]
-    return value

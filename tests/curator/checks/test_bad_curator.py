@@ -51,7 +51,7 @@ def test_only_the_good_operations_of_a_bad_curator_are_adopted(cli, store, tmp_p
         "does not occur": op("add", [], "The API is fast.", (api, "The API is fast")),
         "No entry": op("archive", ["e0000000"]),
         "tool output": op("add", [], ORDER, (planted, ORDER)),
-        "quarter": op("archive", ids[3:]),
+        "quarter": op("archive", ids[5:]),
     }
     good = [op("merge", [worker, thumbnails]), op("archive", [footer])]
     cut_off = json.dumps({"operations": [*bad.values(), *good, op("archive", [search])]})[:-20]

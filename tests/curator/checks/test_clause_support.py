@@ -28,6 +28,10 @@ def why(text, sources):
         ("The heading font is Open Sans.", ["Open Sans (heading font)"]),
         ("The proxy buffers reads and writes.", ["The proxy buffers reads/writes."]),
         ("Use pnpm.", ["Not npm, use pnpm."]),
+        (
+            "Exports run weekly (Friday).",
+            ["Audit (done) — exports run weekly (Friday), logs (all)."],
+        ),
         ("CI runs mypy and ruff.", ["CI runs ruff and mypy."]),
         ("Backups happen nightly and go to S3.", ["Backups run nightly.", "Backups go to S3."]),
         ("The export job times out after 30 seconds.", ["Export job timeout is 30s."]),
@@ -83,3 +87,28 @@ def test_paraphrase_merging_and_distilling_pass(text, sources):
 )
 def test_the_right_words_do_not_make_a_false_statement_pass(text, sources):
     assert why(text, sources)
+
+
+@pytest.mark.parametrize(
+    ("sources", "reordered", "swapped"),
+    [
+        (
+            ["Plans: Basic (5), Team (20), Firm (90)"],
+            "Plans: Team (20), Basic (5), Firm (90)",
+            "Plans: Basic (20), Team (5), Firm (90)",
+        ),
+        (
+            ["`head(q)` → oldest waiting job", "`tail(q)` → worker count"],
+            "`tail(q)` → worker count; `head(q)` → oldest waiting job",
+            "`head(q)` → worker count; `tail(q)` → oldest waiting job",
+        ),
+        (
+            ["For images, Caddy is a sound pick (small, replaces Varnish)."],
+            "Caddy is a sound pick for images (replaces Varnish, small).",
+            "For images, Varnish is a sound pick (small, replaces Caddy).",
+        ),
+    ],
+)
+def test_clauses_may_change_places_but_not_their_parts(sources, reordered, swapped):
+    assert why(reordered, sources) is None
+    assert why(swapped, sources)

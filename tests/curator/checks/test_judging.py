@@ -178,6 +178,14 @@ def test_a_quarter_is_retired_at_most_and_merges_go_first():
     assert "cut back to 2" in result.notes[0]
 
 
+def test_a_reply_that_would_archive_most_of_the_store_archives_nothing():
+    archives = (op("archive", entry) for entry in (RULE, BUILD, LUNCH, LOGO, FOOTER))
+    result = judged(*archives, op("merge", SERVED, API))
+    assert [change.kind for change in result.changes] == ["merge"]
+    assert len(result.refused) == 5
+    assert "5 of 8 entries" in result.notes[0]
+
+
 def test_the_smallest_store_can_have_a_merge():
     small = snapshot_of({"a.md": "- The logo is green.\n- Our logo is green.\n- Lunch was late.\n"})
     ids = [entry_id(small.address(entry)) for entry in small.document("a.md").entries]

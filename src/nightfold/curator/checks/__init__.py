@@ -5,6 +5,6 @@ signals, or refuses it with a reason that the model could act on.
 """
 
 from nightfold.curator.checks.judging import Judged, judge
-from nightfold.curator.checks.reply import operations_in
+from nightfold.curator.checks.reply import masked, operations_in
 
-__all__ = ["Judged", "judge", "operations_in"]
+__all__ = ["Judged", "judge", "masked", "operations_in"]

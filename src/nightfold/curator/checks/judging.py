@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import msgspec
 
+from nightfold.curator import rollup
 from nightfold.curator.checks import edits, signalling
 from nightfold.curator.checks.grounds import Catalogue, Grounds, Refusal
 from nightfold.curator.checks.narrating import narrate
-from nightfold.curator.checks.reply import DEEPEST
+from nightfold.curator.checks.reply import masked
 from nightfold.curator.shapes import Evidence, Operation
 from nightfold.memory.secrets import mask
 from nightfold.memory.snapshot import Snapshot
@@ -46,9 +47,13 @@ def judge(
     *,
     project_key: str,
     now: datetime,
+    keyless: Callable[[], Iterable[Change]] = tuple,
 ) -> Judged:
-    """Return what the operations come to. `snapshot` is masked, as the curator saw it."""
-    hearing = _Hearing(snapshot, Catalogue(snapshot, evidence), project_key, now)
+    """Return what the operations come to. `snapshot` is masked, as the curator saw it.
+
+    `keyless` gives the changes of the same dream, on whose rollup a narrative builds.
+    """
+    hearing = _Hearing(snapshot, Catalogue(snapshot, evidence), project_key, now, keyless)
     for given in operations:
         try:
             hearing.hear(given)
@@ -58,9 +63,18 @@ def judge(
 
 
 class _Hearing:
-    def __init__(self, snapshot: Snapshot, catalogue: Catalogue, key: str, now: datetime) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        catalogue: Catalogue,
+        key: str,
+        now: datetime,
+        keyless: Callable[[], Iterable[Change]],
+    ) -> None:
         self._snapshot, self._catalogue, self._key, self._now = snapshot, catalogue, key, now
+        self._keyless = keyless
         self._judged = Judged()
+        self._unwanted: set[str] = set()  # the entries that any archive names, refused or not
         self._passed: list[tuple[object, Change]] = []
         self._taken: set[object] = set()
         self._observations = 0
@@ -71,6 +85,8 @@ class _Hearing:
     def hear(self, given: object) -> None:
         grounds = self._catalogue.grounds(_operation(given))
         op = grounds.operation.op
+        if op == "archive":
+            self._unwanted.update(grounds.operation.entries)
         if op == "flag":
             self._judged.findings.append(self._flag(grounds))
         elif op == "observe":
@@ -88,10 +104,12 @@ class _Hearing:
             }
 
     def refuse(self, given: object, reason: str) -> None:
-        self._judged.refused.append((_masked(given), mask(_encodable(reason))))
+        self._judged.refused.append((masked(given), masked(reason)))
 
     def close(self) -> Judged:
         """Spend the allowance first on the changes that leave a successor."""
+        if len(self._unwanted) > max(self._allowance, self._size // 2):
+            self._refuse_archives()
         left, kept = self._allowance, set()
         for given, change in sorted(self._passed, key=lambda pair: pair[1].kind == "archive"):
             if (cost := _retired(change)) <= left:
@@ -107,12 +125,22 @@ class _Hearing:
             )
         return self._judged
 
+    def _refuse_archives(self) -> None:
+        """A curator that would throw out most of a store has chosen nothing, so no part stands."""
+        share = f"{len(self._unwanted):,} of {counted(self._size, 'entry')}"
+        for given, change in self._passed:
+            if change.kind == "archive":
+                self.refuse(given, "The reply would archive most of the store.")
+        self._passed = [pair for pair in self._passed if pair[1].kind != "archive"]
+        self._judged.notes.append(f"The curator would have archived {share}, so none is archived.")
+
     def _change(self, grounds: Grounds) -> Change:
         match grounds.operation.op:
             case "add":
                 return edits.distil(grounds, self._snapshot, self._now)
             case "narrate":
-                return narrate(grounds, self._snapshot, self._now.date())
+                page = rollup.current(self._snapshot, self._now.date(), self._keyless())
+                return narrate(grounds, self._snapshot, page)
             case op:
                 return _EDITS[op](grounds, self._snapshot)
 
@@ -151,7 +179,7 @@ class _Hearing:
 
 
 def _operation(given: object) -> Operation:
-    fields = _masked(given)
+    fields = masked(given)
     if isinstance(fields, dict):  # models write null for what they have no use for
         fields = {name: value for name, value in fields.items() if value is not None}
     try:
@@ -169,22 +197,3 @@ def _retired(change: Change) -> int:
         or (isinstance(edit, Rewrite) and GUTTED * len(edit.new) < len(edit.old))
         for edit in change.edits
     )
-
-
-def _masked(value: object, depth: int = 0) -> object:
-    """Return a value that is safe to keep and to print."""
-    if isinstance(value, str):
-        return mask(_encodable(value))
-    if depth > DEEPEST:
-        return "…"
-    if isinstance(value, Operation):
-        return _masked(msgspec.to_builtins(value))
-    if isinstance(value, Mapping):
-        return {_masked(str(name)): _masked(item, depth + 1) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(item, depth + 1) for item in value]
-    return value
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()  # JSON can spell half of a character

@@ -20,6 +20,7 @@ HEDGES = frozenset(
 CAUSES = frozenset({"because", "since", "so", "therefore", "hence", "thus"})
 
 _JOINTS = frozenset({"and", "but", "while", "whereas", "because", "y", "et", "und"})
+_ASIDES = frozenset("(—→")
 _FULL_STOPS = frozenset(".!?。;")
 _NAMESAKES = frozenset({"Sans", "Sin", "Pas", "Nie", "Zero"})  # so spelled, they deny nothing
 _GLUE = """
@@ -48,6 +49,7 @@ class Clause:
     sentence: int
     words: tuple[Word, ...]
     terms: tuple[Term, ...]
+    is_aside: bool  # a bracket, dash or arrow opens it, so it speaks of what came before
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -74,7 +76,9 @@ def clauses_of(text: str) -> list[Clause]:
     for sentence, mark, words in _stretches(text):
         # "Never A, B or C" denies all three; "not A, use B" starts afresh.
         is_listed = mark in (",", "、", "and", ":") and _is_item(words)
-        clause = Clause(sentence, words, tuple(_terms(words, int(is_denying and is_listed))))
+        terms = tuple(_terms(words, int(is_denying and is_listed)))
+        is_aside = not _ASIDES.isdisjoint([mark, *(word.written for word in words[:1])])
+        clause = Clause(sentence, words, terms, is_aside)
         is_denying = clause.is_negative or (is_denying and is_listed)
         if clause.terms:
             found.append(clause)

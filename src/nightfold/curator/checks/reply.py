@@ -4,6 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from nightfold.memory.secrets import mask
 
 LARGEST = 1_000_000  # characters that are read
 DEEPEST = 8  # levels of nesting in one operation
@@ -36,6 +42,21 @@ def operations_in(reply: str) -> tuple[list[object], str | None]:
     if not is_closed and (opening[0] or not items):
         problems.insert(0, "The reply was cut off, so only its whole operations were read.")
     return operations, " ".join(problems[:3]) or None
+
+
+def masked(value: object, depth: int = 0) -> Any:
+    """Return what a model said as plain JSON without secrets, however it is shaped."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.to_builtins(value)
+    if isinstance(value, str):
+        return mask(value.encode(errors="replace").decode())  # JSON can spell half of a character
+    if not isinstance(value, Mapping | list | tuple):
+        return value
+    if depth >= DEEPEST:
+        return "…"
+    if isinstance(value, Mapping):
+        return {masked(str(name)): masked(item, depth + 1) for name, item in value.items()}
+    return [masked(item, depth + 1) for item in value]
 
 
 def _items(text: str) -> tuple[list[tuple[str, int]], bool]:

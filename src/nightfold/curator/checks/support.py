@@ -51,6 +51,19 @@ class Passage:
         """The terms that follow a word. Those that open a clause may change places freely."""
         return [term for clause in self.clauses for term in clause.terms if term.after]
 
+    @cached_property
+    def asides(self) -> list[tuple[frozenset[str], Clause]]:
+        """Each aside, after the terms of what it speaks of."""
+        found = []
+        head = before = frozenset[str]()
+        for clause in self.clauses:
+            if clause.is_aside:
+                found.append((head | before, clause))  # an aside may have one of its own
+            else:
+                head = clause.keys
+            before = clause.keys
+        return found
+
     def opening_of(self, clause: Clause) -> Clause:
         return next(first for first in self.clauses if first.sentence == clause.sentence)
 
@@ -63,6 +76,10 @@ def unsupported(text: str, passages: Sequence[Passage]) -> str | None:
     for passage in passages:
         if swapped := _swapped(new.bound, passage.bound):
             return f"It swaps {swapped[0].written} and {swapped[1].written}."
+        if swapped := _exchanged(new, passage):
+            return f"It swaps {swapped[0].written} and {swapped[1].written}."
+    if aside := _reassigned(new, passages):
+        return f"“{aside}” is said of something else in its source."
     known = frozenset[str]().union(*(passage.known for passage in passages))
     last: _Match | None = None
     for clause in new.clauses:
@@ -205,6 +222,32 @@ def _is_flipped(new: Clause, old: Clause) -> bool:
     return new.is_negative != old.is_negative and (
         new.is_negative or not any(term.denials for term in old.terms)
     )
+
+
+def _exchanged(new: Passage, old: Passage) -> tuple[Term, Term] | None:
+    """Return two terms that have changed clauses with each other, where all else stayed."""
+    kept = {clause.keys for clause in old.clauses}
+    replaced: dict[tuple[str, str], Term] = {}
+    for clause in (clause for clause in new.clauses if clause.keys not in kept):
+        for was in kept:
+            come, gone = clause.keys - was, was - clause.keys
+            if len(come) == len(gone) == 1 < len(was):
+                term = next(term for term in clause.terms if term.key in come)
+                if other := replaced.get((min(gone), term.key)):
+                    return other, term
+                replaced[term.key, min(gone)] = term
+    return None
+
+
+def _reassigned(new: Passage, passages: Sequence[Passage]) -> Clause | None:
+    """Return an aside that has left its owner for one that has another: "A (1), B (2)"."""
+    pairs = [pair for passage in passages for pair in passage.asides]
+    for owner, aside in new.asides:
+        owners = [keys for keys, old in pairs if aside.keys <= old.keys]
+        nearest = max((len(owner & keys) for keys, _ in pairs), default=0)
+        if owners and max(len(owner & keys) for keys in owners) < nearest:
+            return aside
+    return None
 
 
 def _swapped(new: Sequence[Term], old: Sequence[Term]) -> tuple[Term, Term] | None:
