@@ -18,5 +18,13 @@ class Refused(NightfoldError):
     """The request is sound, but carrying it out now would not be safe. Nothing was changed."""
 
 
+class Forbidden(Refused):
+    """The fence does not let this caller do that."""
+
+
+class NotFound(BadInput):
+    """What was named does not exist, or belongs to another team."""
+
+
 class Unavailable(NightfoldError):
     """Something that Nightfold depends on is down, full or damaged. Trying again may work."""

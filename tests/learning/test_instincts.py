@@ -17,7 +17,6 @@ from nightfold.learning.instincts import (
     fade,
     fixes,
     keep_current,
-    patterns,
     signal_of,
     top,
 )
@@ -27,6 +26,7 @@ from nightfold.memory.project import Project
 from nightfold.memory.store import open_store
 from nightfold.planning import propose
 from nightfold.proposals.draft import draft
+from nightfold.tidy import patterns
 from nightfold.tidy.context import Context
 from nightfold.transcripts.turns import Turn
 

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Text,
     TextClause,
     TypeDecorator,
+    false,
     text,
 )
 
@@ -144,6 +145,11 @@ seats = Table(
     Column("is_human", Boolean, nullable=False),
     Column("note", Text, nullable=False, server_default=""),
     Column("note_saved_at", Moment),
+    Column("hours", JSON(none_as_null=True)),  # this and `dreams` are the team's where null
+    Column("dreams", Boolean),
+    Column("dreamer", Text, nullable=False, server_default="worker"),  # or the seat's own "agent"
+    Column("presence", Text, nullable=False, server_default="idle"),  # or "active"
+    Column("seen_at", Moment),
 )
 
 # An inverted index of `Claim.terms`, which works alike on both databases and in every script.
@@ -168,3 +174,78 @@ terms = Table(
 
 # Hashes of what a person had erased, so that it is not learned again.
 forgotten = Table("forgotten", metadata, _text("team", key=True), _text("memory", key=True))
+
+teams = Table(
+    "teams",
+    metadata,
+    _text("team", key=True),
+    Column("hours", JSON(none_as_null=True)),  # see `settings.Hours`
+    Column("dreams", Boolean, nullable=False, server_default=false()),
+    Column("wiki", Text),  # a clone on the server, whose remote takes the pull requests
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    _text("hash", key=True),
+    *map(_text, ("team", "seat")),
+    Column("lease", Text),  # for a dream's token
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("revoked_at", Moment),
+    Index("tokens_by_seat", "team", "seat"),
+)
+
+refusals = Table(
+    "refusals",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    *map(_text, ("team", "seat", "action", "target", "reason")),
+    Column("lease", Text),
+    Column("at", Moment, nullable=False),
+    Index("refusals_by_time", "team", "at"),
+)
+
+lanes = Table(
+    "lanes",
+    metadata,
+    _text("team", key=True),
+    _text("id", key=True),
+    *map(_text, ("title", "state", "owner")),
+    Column("updated_at", Moment, nullable=False),
+    Index("lanes_by_owner", "team", "owner"),
+)
+
+acts = Table(
+    "acts",
+    metadata,
+    _text("team", key=True),
+    _text("id", key=True),
+    *map(_text, ("lane", "seat", "kind", "text")),
+    Column("answers", Text),  # the id of an ask
+    Column("at", Moment, nullable=False),
+    Column("night", Date, nullable=False),
+    Index("acts_by_lane", "team", "lane", "at"),
+    Index("acts_by_seat", "team", "seat", "at"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    _text("id", key=True),
+    *map(_text, ("team", "seat", "state", "holder", "summary")),
+    Column("night", Date, nullable=False),
+    *(Column(name, Moment, nullable=False) for name in ("since", "until", "expires_at")),
+    Column("ended_at", Moment),
+    Index("leases_by_seat", "team", "seat", "night"),
+)
+
+digests = Table(
+    "digests",
+    metadata,
+    _text("team", key=True),
+    Column("day", Date, primary_key=True),
+    Column("page", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("sent_at", Moment),
+)

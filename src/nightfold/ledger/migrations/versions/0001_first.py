@@ -9,6 +9,21 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "acts",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("seat", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("answers", sa.Text(), nullable=True),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("night", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("team", "id"),
+    )
+    op.create_index("acts_by_lane", "acts", ["team", "lane", "at"], unique=False)
+    op.create_index("acts_by_seat", "acts", ["team", "seat", "at"], unique=False)
+    op.create_table(
         "aliases",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("insight_id", sa.Text(), nullable=False),
@@ -32,6 +47,15 @@ def upgrade() -> None:
     )
     op.create_index("decisions_by_insight", "decisions", ["insight_id"], unique=False)
     op.create_index("decisions_by_time", "decisions", ["team", "decided_at"], unique=False)
+    op.create_table(
+        "digests",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("page", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("team", "day"),
+    )
     op.create_table(
         "forgotten",
         sa.Column("team", sa.Text(), nullable=False),
@@ -118,6 +142,33 @@ def upgrade() -> None:
     )
     op.create_index("insights_by_space", "insights", ["space", "kind", "status"], unique=False)
     op.create_table(
+        "lanes",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("team", "id"),
+    )
+    op.create_index("lanes_by_owner", "lanes", ["team", "owner"], unique=False)
+    op.create_table(
+        "leases",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("seat", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("night", sa.Date(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("leases_by_seat", "leases", ["team", "seat", "night"], unique=False)
+    op.create_table(
         "outcomes",
         sa.Column("serial", sa.Integer(), nullable=False),
         sa.Column("team", sa.Text(), nullable=False),
@@ -147,12 +198,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("team", "source"),
     )
     op.create_table(
+        "refusals",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("seat", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("serial"),
+    )
+    op.create_index("refusals_by_time", "refusals", ["team", "at"], unique=False)
+    op.create_table(
         "seats",
         sa.Column("team", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("is_human", sa.Boolean(), nullable=False),
         sa.Column("note", sa.Text(), server_default="", nullable=False),
         sa.Column("note_saved_at", sa.DateTime(), nullable=True),
+        sa.Column("hours", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("dreams", sa.Boolean(), nullable=True),
+        sa.Column("dreamer", sa.Text(), server_default="worker", nullable=False),
+        sa.Column("presence", sa.Text(), server_default="idle", nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("team", "name"),
     )
     op.create_table(
@@ -171,6 +240,14 @@ def upgrade() -> None:
     )
     op.create_index("sightings_by_insight", "sightings", ["insight_id", "at"], unique=False)
     op.create_table(
+        "teams",
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("hours", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("dreams", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("wiki", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("team"),
+    )
+    op.create_table(
         "terms",
         sa.Column("space", sa.Text(), nullable=False),
         sa.Column("term", sa.Text(), nullable=False),
@@ -178,3 +255,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("space", "term"),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "tokens",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("seat", sa.Text(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_index("tokens_by_seat", "tokens", ["team", "seat"], unique=False)

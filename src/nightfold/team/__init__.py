@@ -1,0 +1,1 @@
+"""Seats that share one Nightfold: their lanes, their dreams, the fence and the wiki."""
