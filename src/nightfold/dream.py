@@ -12,6 +12,7 @@ from typing import Protocol
 
 from msgspec.structs import replace as amended
 
+from nightfold import settings
 from nightfold.learning.day import Day, learn
 from nightfold.learning.night import Night
 from nightfold.learning.reading import Progress
@@ -26,6 +27,7 @@ from nightfold.proposals.proposal import Proposal
 from nightfold.proposals.records import Event
 from nightfold.proposals.review import put_forward
 from nightfold.proposals.wishes import Wishes
+from nightfold.schedule.due import expiry
 from nightfold.tidy.context import Pass
 
 
@@ -61,7 +63,7 @@ def dream(
             night = replace(night, day=Day(passes, dict(evidence or {})))
 
         last = state.proposal()
-        if last and last.status == "pending" and not replace_pending:
+        if last and _still_waits(last, now) and not replace_pending:
             last = amended(last, notes=(*last.notes, *night.day.notes))
             return Dream(last, state.snapshot(last), state.proposal_folder(last.id), True)
 
@@ -92,6 +94,12 @@ def looking(
             Night(state, store.snapshot(), store.project(repo), now, Day(), transcripts)
         )
         yield night, _proposed(night, {})
+
+
+def _still_waits(proposal: Proposal, now: datetime) -> bool:
+    """What unattended adoption left over holds nothing back, nor does a proposal gone stale."""
+    is_untouched = proposal.status == "pending" and not proposal.adopted
+    return is_untouched and now < expiry(proposal.created, settings.load().schedule)
 
 
 def _learned(night: Night, progress: Progress | None = None) -> Night:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from nightfold.errors import BadInput
+from nightfold.home import home_folder
 
 
 class StoreSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -18,6 +19,7 @@ class StoreSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     layout: str | None = None
     budget: str | int | None = None
     rollups: bool = False  # write them although the store has no folder for them yet
+    adopt: Literal["off", "safe"] | None = None  # by default as `Settings.adopt` says
 
 
 class Hours(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,6 +29,20 @@ class Hours(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     days: tuple[str, ...] = ("mon", "tue", "wed", "thu", "fri")  # on which a shift starts
     start: Any = "09:00"  # text or a TOML time, a union that msgspec cannot decode
     end: Any = "18:00"
+
+
+class Schedule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """When a dream is due."""
+
+    min_hours: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 24
+    min_conversations: Annotated[int, msgspec.Meta(ge=0)] = 5
+    backstop: Any = "03:00"  # text, a TOML time, or false
+    cron: str | None = None  # replaces the three above
+    zone: str | None = None  # by default that of the working hours, or else the machine's
+    outside_hours: bool = True
+    live_minutes: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 30
+    pending_days: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 7
+    runs_per_night: Annotated[int, msgspec.Meta(ge=0)] = 1
 
 
 class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,6 +88,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     stores: dict[str, StoreSettings] = {}
     ledger: str | None = None  # a database URL
     hours: Hours | None = None
+    schedule: Schedule = Schedule()
+    adopt: Literal["off", "safe"] = "off"  # for the stores that git does not track
     truth: tuple[dict[str, Any], ...] = ()  # each kind of source checks its own table
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # a name, a folder, or "none"
     curator: CuratorSettings = msgspec.field(default_factory=CuratorSettings)
@@ -97,11 +115,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 def home() -> Path:
     """Return the folder of Nightfold's state. It may not exist yet."""
-    if chosen := os.environ.get("NIGHTFOLD_HOME"):
-        return Path(os.path.abspath(os.path.expanduser(chosen)))
-    import platformdirs
-
-    return platformdirs.user_data_path("nightfold", appauthor=False)
+    return Path(home_folder())
 
 
 def ledger_url() -> str | None:

@@ -22,6 +22,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "reviewing": ("show", "review"),
         "adopting": ("adopt", "undo"),
         "digest": ("digest",),
+        "status": ("status",),
     },
     "Look": {
         "checking": ("check",),
@@ -42,6 +43,8 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "notes": ("note",),
         "curating": ("packet", "submit"),
         "mcp": ("mcp",),
+        "installing": ("install", "uninstall"),
+        "scheduling": ("tick", "hook"),
         "demo": ("demo",),
     },
 }

@@ -69,15 +69,16 @@ def _week(hours: Hours) -> _Week:
     days = frozenset(day for text in hours.days for day in _days(text))
     if not days:
         raise BadInput("`hours.days` names no day.", hint="Name one, or remove `[hours]`.")
-    return _Week(_zone(hours.zone), days, _time(hours.start, "start"), _time(hours.end, "end"))
+    start, end = time_of(hours.start, "hours.start"), time_of(hours.end, "hours.end")
+    return _Week(zone_of(hours.zone, "hours.zone"), days, start, end)
 
 
-def _zone(name: str | None) -> ZoneInfo | None:
+def zone_of(name: str | None, field: str) -> ZoneInfo | None:
     try:
         return None if name is None else ZoneInfo(name.strip())
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         hint = "Give its name in the time zone database, such as Europe/Lisbon."
-        raise BadInput(f"`hours.zone` is {name!r}, which is no time zone.", hint=hint) from error
+        raise BadInput(f"`{field}` is {name!r}, which is no time zone.", hint=hint) from error
 
 
 def _days(text: str) -> Iterator[int]:
@@ -97,12 +98,12 @@ def _day(word: str) -> int:
     return matches[0]
 
 
-def _time(given: object, field: str) -> time:
+def time_of(given: object, field: str) -> time:
     if match := re.fullmatch(_CLOCK, str(given).strip().casefold()):
         hour, minute, second = (int(part or 0) for part in match.groups()[:3])
         if match[4] and 1 <= hour <= 12:
             return time(hour % 12 + 12 * (match[4] == "p"), minute, second)
-        if not match[4] and (hour < 24 or (field, hour, minute, second) == ("end", 24, 0, 0)):
+        if not match[4] and (hour < 24 or (field, hour, minute, second) == ("hours.end", 24, 0, 0)):
             return time(hour % 24, minute, second)
     hint = "Give one such as 09:00 or 5:30pm."
-    raise BadInput(f"`hours.{field}` is {str(given)!r}, which is no time of day.", hint=hint)
+    raise BadInput(f"`{field}` is {str(given)!r}, which is no time of day.", hint=hint)

@@ -1,0 +1,63 @@
+"""`tick` and `hook`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nightfold import hooks
+from nightfold.cli.options import json_option, opened_store
+from nightfold.cli.terminal import brief, emit, say
+from nightfold.proposals.changes import counted
+
+if TYPE_CHECKING:
+    from nightfold.tick import Outcome
+
+
+@click.command()
+@click.argument("store", required=False, type=click.Path(path_type=Path, readable=False))
+@json_option
+def tick(store: Path | None, as_json: bool) -> None:
+    """Dream on every store that is due. The timer runs this.
+
+    Prints nothing unless on a terminal, and exits 1 if a dream failed.
+    """
+    from nightfold.tick import timer
+
+    is_watched = sys.stdout.isatty()
+    stores = [opened_store(store, None, None)] if store else None
+    outcomes = timer(stores, by_hand=is_watched)
+    if as_json:
+        emit({"stores": [asdict(x) | {"not_before": _iso(x.not_before)} for x in outcomes]})
+    elif is_watched:
+        for line in [*map(_described, outcomes)] or ["Found no memory store."]:
+            say(line)
+    if any(outcome.status == "failed" for outcome in outcomes):
+        click.get_current_context().exit(1)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="EVENT")
+def hook(words: tuple[str, ...]) -> None:
+    """Handle an agent's event. Its hooks run this.
+
+    EVENT is stop, session-start, session-end or pre-compact, and the agent's JSON comes on
+    stdin. Exits 0 whatever happens.
+    """
+    click.get_current_context().exit(hooks.run(list(words)))
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.astimezone().isoformat() if moment else None
+
+
+def _described(outcome: Outcome) -> str:
+    line = f"{brief(outcome.store)}: {outcome.status}. {outcome.reason}"
+    if outcome.not_before:
+        line += f" Until {outcome.not_before.astimezone():%a %Y-%m-%d %H:%M}."
+    return line + f" Adopted {counted(outcome.adopted, 'change')}." * bool(outcome.adopted)
