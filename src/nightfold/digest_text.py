@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from nightfold.digest import HEADINGS, Digest, Item
@@ -18,7 +18,7 @@ _MARKUP = r"[\\`*_\[\]<>&|~#$@]|^[-+]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\."
 
 def markdown(page: Digest) -> Iterator[str]:
     yield f"# {escaped(title(page))}"
-    for heading, lines in sections(page):
+    for heading, lines in sections(page, str):  # it may be read far from the current folder
         yield from ("", f"## {heading}", "")
         yield from (f"- {escaped(line)}" for line, _ in lines)
     if not any(page.sections.values()):
@@ -30,7 +30,7 @@ def ways_to_decide(page: Digest) -> Iterator[str]:
     ways = {"review": "Go through it", "adopt": "Adopt what is safe", "reject": "Drop it"}
     for item in page.sections["waiting"]:
         if item.kind == "proposal":
-            yield from ("", f"## Decide on {escaped(brief(Path(item.store)))}")
+            yield from ("", f"## Decide on {escaped(item.store)}")
             for command, purpose in ways.items():
                 line = printable(shlex.join(["nightfold", command, item.store]))
                 yield from ("", f"{purpose}:", "", f"    {line}")
@@ -41,19 +41,21 @@ def title(page: Digest) -> str:
     return f"Digest{whose} since {page.since.astimezone():%Y-%m-%d %H:%M}"
 
 
-def sections(page: Digest) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def sections(
+    page: Digest, spell: Callable[[Path], str] = brief
+) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """Yield each heading that has something under it, with its lines and their commands."""
     for section, items in page.sections.items():
-        lines = [(_line(item), item.command) for item in items]
+        lines = [(_line(item, spell), item.command) for item in items]
         if more := page.more.get(section):
             lines.append((f"and {more:,} more", "nightfold insights list"))
         if lines:
             yield HEADINGS[section], lines
 
 
-def _line(item: Item) -> str:
+def _line(item: Item, spell: Callable[[Path], str]) -> str:
     if item.store:
-        return f"{brief(Path(item.store))}: {item.title}"
+        return f"{spell(Path(item.store))}: {item.title}"
     return f"{item.title} ({item.id})" if item.id else item.title
 
 
