@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 
 import click
 
@@ -12,7 +13,7 @@ from nightfold.cli.reporting import report
 from nightfold.cli.stepping import step_through
 from nightfold.cli.summary import show_next_step
 from nightfold.cli.terminal import say
-from nightfold.errors import Refused
+from nightfold.errors import Refused, Unavailable
 from nightfold.memory.store import Store
 from nightfold.planning import Dream
 from nightfold.proposals.changes import counted
@@ -47,18 +48,51 @@ def show(store: Store, everything: bool, diff: bool, as_json: bool) -> None:
     metavar="ID N",
     help="Settle this conflict for its Nth entry.",
 )
-def review(store: Store, accept: tuple[str, ...], choose: tuple[tuple[str, int], ...]) -> None:
+@click.option("--web", is_flag=True, help="Review in a browser, on a page served on loopback.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="By default a free one.")
+@click.option("--no-open", is_flag=True, help="Print the page's address, and open no browser.")
+def review(
+    store: Store,
+    accept: tuple[str, ...],
+    choose: tuple[tuple[str, int], ...],
+    web: bool,
+    port: int | None,
+    no_open: bool,
+) -> None:
     """Decide change by change: accept, reject, edit or keep loaded."""
+    if not web and (no_open or port is not None):
+        raise click.UsageError("--port and --no-open go with --web.")
     for change_id in accept:
         proposals.accept(store, change_id)
     for finding_id, number in choose:
         proposals.choose(store, finding_id, number)
+    if web:
+        _serve_page(store, port or 0, opens=not no_open)
+        return
     if not (accept or choose):
         if not sys.stdin.isatty():
             hint = "Use `nightfold review --accept ID` or `nightfold reject --only ID` instead."
             raise Refused("Review asks questions, and there is no terminal.", hint=hint)
         step_through(store)
     show_next_step(proposals.latest(store)[0])
+
+
+def _serve_page(store: Store, port: int, *, opens: bool) -> None:
+    import threading
+    import webbrowser
+
+    try:
+        from nightfold.web.local import LocalPage
+    except ModuleNotFoundError as error:
+        hint = "Install it with: pip install 'nightfold[web]'"
+        raise Unavailable(f"The review page needs {error.name}.", hint=hint) from error
+    page = LocalPage(store, port)
+    say(f"Review at {page.address}")
+    say("Each decision is saved at once. Ctrl-C stops the page.", dim=True)
+    if opens:  # some browsers do not return until they are closed
+        threading.Thread(target=webbrowser.open, args=[page.address], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        page.serve()
 
 
 @click.command()

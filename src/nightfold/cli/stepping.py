@@ -6,13 +6,14 @@ import click
 
 from nightfold import proposals
 from nightfold.cli.options import runnable
-from nightfold.cli.summary import entries_of, place
+from nightfold.cli.summary import place
 from nightfold.cli.terminal import say
 from nightfold.dream import dream
 from nightfold.memory.entries import Address
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals import Change, Finding
+from nightfold.proposals.overview import entries_of
 from nightfold.proposals.review import wording
 
 SHOWN = 12  # entries of a finding

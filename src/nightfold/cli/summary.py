@@ -7,29 +7,15 @@ from collections.abc import Sequence
 
 from nightfold.cli.options import invocation, runnable
 from nightfold.cli.terminal import brief, say
-from nightfold.memory.entries import Address, Entry
+from nightfold.memory.entries import Address
 from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
-from nightfold.proposals.changes import Change, Finding, Move, counted, tally
-from nightfold.proposals.draft import draft
+from nightfold.proposals.changes import Change, Finding, counted, tally
+from nightfold.proposals.overview import Loading, after_adoption, entries_of, grouped
 from nightfold.proposals.proposal import Proposal
 
 SHOWN = 3  # of each group, unless all are asked for
-
-_GROUPS = {
-    "index": "Point to files that the index misses",
-    "relink": "Repoint links",
-    "repair": "Mend frontmatter",
-    "merge": "Merge repeats",
-    "supersede": "Retire outdated values",
-    "archive": "Archive what is over",
-    "date": "Make dates absolute",
-    "redact": "Redact secrets",
-    "add": "Add",
-    "reword": "Reword",
-    "rollup": "Write rollups",
-}
 
 
 def show_store(store: Store, snapshot: Snapshot) -> None:
@@ -44,21 +30,13 @@ def show_store(store: Store, snapshot: Snapshot) -> None:
 def show_proposal(proposal: Proposal, snapshot: Snapshot, *, everything: bool = False) -> None:
     limit = None if everything else SHOWN
     changes = [change for change in proposal.changes if change.id not in proposal.rejected]
-    plain = [c for c in changes if c.safe or c.id in proposal.accepted | proposal.adopted]
-    _loading(snapshot, draft(snapshot, plain, proposal.created.date()).snapshot)
-    groups: defaultdict[tuple[bool, str], list[Change]] = defaultdict(list)
-    for change in changes:
-        to = next((f"Move to {e.to}" for e in change.edits if isinstance(e, Move)), None)
-        groups[not change.safe, to or _GROUPS[change.kind]].append(change)
-    if groups:
+    _loading(snapshot, after_adoption(proposal, snapshot))
+    if changes:
         say()
-    for (needs_review, title), group in sorted(groups.items(), key=lambda item: item[0][0]):
-        label = "needs review" if needs_review else "safe"
-        say(
-            f"{title}: {_extent(group, snapshot)}, {label}",
-            fg="yellow" if needs_review else "green",
-        )
-        _changes(group, snapshot, limit)
+    for group in grouped(changes):
+        label, colour = ("needs review", "yellow") if group.needs_review else ("safe", "green")
+        say(f"{group.title}: {_extent(group.changes, snapshot)}, {label}", fg=colour)
+        _changes(group.changes, snapshot, limit)
     _findings([f for f in proposal.findings if f.id not in proposal.rejected], limit)
     show_omissions(proposal)
 
@@ -110,28 +88,25 @@ def place(address: Address) -> str:
 
 
 def _loading(before: Snapshot, after: Snapshot) -> None:
-    if not (before.index and after.index):
+    old, new = Loading.of(before), Loading.of(after)
+    if not (old and new):
         return
-    budget, sides = before.layout.budget, ((before, before.index), (after, after.index))
-    columns, loaded = [], []
-    for snapshot, index in sides:
-        usage, cut = budget.usage(index), budget.cut(index)
-        rules = [entry for entry in index.entries if is_rule(snapshot, entry)]
-        loaded.append([entry for entry in index.entries if entry.end <= cut])
-        columns.append([
-            f"{usage.lines:,}",
-            f"{usage.size:,}",
-            f"{len(loaded[-1]):,} of {len(index.entries):,}",
-            f"{sum(rule.end <= cut for rule in rules):,} of {len(rules):,}",
-        ])  # fmt: skip
+    columns = [
+        [
+            f"{side.usage.lines:,}",
+            f"{side.usage.size:,}",
+            f"{len(side.loaded):,} of {len(side.index.entries):,}",
+            f"{side.loaded_rules:,} of {len(side.rules):,}",
+        ]
+        for side in (old, new)
+    ]
     say()
-    say(f"{before.index.path:<20}{'today':>16}{'after adopt':>16}", bold=True)
-    labels = ("lines", budget.unit, "entries that load", "rules that load")
+    say(f"{old.index.path:<20}{'today':>16}{'after adopt':>16}", bold=True)
+    labels = ("lines", before.layout.budget.unit, "entries that load", "rules that load")
     for label, today, later in zip(labels, *columns, strict=True):
         say(f"  {label:<18}{today:>16}{later:>16}")
-    seen = {entry.digest for entry in loaded[0]}
-    known = {entry.digest for entry in before.index.entries}
-    if gained := [entry for entry in loaded[1] if entry.digest in known - seen]:
+    unseen = {entry.digest for entry in old.index.entries} - {entry.digest for entry in old.loaded}
+    if gained := [entry for entry in new.loaded if entry.digest in unseen]:
         rules = [entry for entry in gained if is_rule(after, entry)]
         for entry in (rules or gained)[:SHOWN]:
             say(f"  starts to load: {entry.body}", clip=True)
@@ -144,10 +119,6 @@ def _extent(group: Sequence[Change], snapshot: Snapshot) -> str:
         entry.end - entry.start for change in group for entry in entries_of(change, snapshot)
     )
     return f"{counted(lines, 'line')} in {counted(len(group), 'change')}"
-
-
-def entries_of(change: Change, snapshot: Snapshot) -> list[Entry]:
-    return list(filter(None, map(snapshot.find, change.entries)))
 
 
 def _changes(group: Sequence[Change], snapshot: Snapshot, limit: int | None) -> None:

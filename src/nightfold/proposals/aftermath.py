@@ -11,7 +11,14 @@ from nightfold.memory.masking import masked
 from nightfold.proposals import guard
 from nightfold.proposals.changes import Move, counted, tally
 from nightfold.proposals.chronicle import chronicling
-from nightfold.proposals.records import Adoption, Decisions, Event, Moved, SavedSnapshot
+from nightfold.proposals.records import (
+    Adoption,
+    Decisions,
+    Event,
+    Moved,
+    SavedSnapshot,
+    index_usage,
+)
 from nightfold.proposals.standing import outcome
 from nightfold.proposals.state import State
 
@@ -32,7 +39,10 @@ def settle(state: State, adoption: Adoption) -> None:
     guard.follow(state, msgspec.structs.replace(adoption, before=before, after=after))
     mark(state, adoption)
     number, summary = str(adoption.number), tally(adoption.changes)
-    state.record(Event(adoption.when, "undo" if adoption.reverses else "adopt", number, summary))
+    size = index_usage(after.restore())
+    state.record(
+        Event(adoption.when, "undo" if adoption.reverses else "adopt", number, summary, size)
+    )
     state.prune()
 
 

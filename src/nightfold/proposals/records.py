@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 
+from nightfold.memory.budget import Usage
 from nightfold.memory.layouts import Layout
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Change, Skipped
@@ -61,6 +62,11 @@ class Event(msgspec.Struct, frozen=True):
     kind: Literal["dream", "adopt", "undo", "reject", "forget", "failed"]
     id: str  # of the proposal, or the number of the adoption
     summary: str
+    index: Usage | None = None  # as a dream found it, or as an adoption that concerns it left it
+
+
+def index_usage(snapshot: Snapshot) -> Usage | None:
+    return snapshot.layout.budget.usage(snapshot.index) if snapshot.index else None
 
 
 class Moved(msgspec.Struct, frozen=True):

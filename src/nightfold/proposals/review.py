@@ -15,7 +15,7 @@ from nightfold.proposals.changes import Add, Change, Edit, Move, Retire, Rewrite
 from nightfold.proposals.folder import write_folder
 from nightfold.proposals.journal import recovered, working_on
 from nightfold.proposals.proposal import Proposal
-from nightfold.proposals.records import Event
+from nightfold.proposals.records import Event, index_usage
 from nightfold.proposals.state import State
 
 
@@ -59,7 +59,7 @@ def put_forward(state: State, proposal: Proposal, snapshot: Snapshot) -> Proposa
     if last and last.status == "pending":
         state.save_proposal(replace(last, status="replaced"))
     summary = f"{tally(proposal.changes)}, {counted(len(proposal.findings), 'finding')}"
-    state.record(Event(proposal.created, "dream", proposal.id, summary))
+    state.record(Event(proposal.created, "dream", proposal.id, summary, index_usage(snapshot)))
     state.prune()
     return proposal
 
@@ -72,6 +72,9 @@ def accept(store: Store, change_id: str) -> Proposal:
         decisions.declined.discard(change.id)
         decisions.kept -= _moved_content(state.snapshot(proposal), [change])
         accepted, rejected = proposal.accepted | {change.id}, proposal.rejected - {change.id}
+        if rejected == proposal.rejected:  # the draft holds the change already
+            state.save_proposal(proposal := replace(proposal, accepted=accepted))
+            return proposal
         return _saved(state, replace(proposal, accepted=accepted, rejected=rejected))
 
 
