@@ -139,7 +139,7 @@ def test_adoption_stages_nothing_and_waits_for_a_merge_to_end(store):
 
 def test_a_pending_proposal_is_kept_unless_replaced(store):
     memory, first = dreamed(store, {"MEMORY.md": CROWDED})
-    kept = dream(memory)
+    kept = dream(memory, now=NOW)
     assert (kept.was_pending, kept.proposal.id) == (True, first.id)
     assert dream(memory, replace_pending=True).proposal.id != first.id
 
