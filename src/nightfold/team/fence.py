@@ -50,7 +50,7 @@ def fence(caller: Caller, action: Action, target: str = "", *, root: str = "") -
             "Only a person may do that." if action in _OF_A_PERSON and not caller.is_human else None
         )
     if action not in _OF_A_DREAM:
-        return f"A dream may not {action.replace('-', ' ')}: it saves insights, its note and wiki pages."
+        return f"A dream may not {action.replace('-', ' ')}: it writes insights, its note and the wiki."
     if action == "write-file" and not _is_wiki_page(target, root):
         return "A dream writes no file but docs/wiki/**/*.md."
     return None
