@@ -46,6 +46,7 @@ class Curation:
         if last is None or last.status == "rejected":
             return self
         chosen = {c.id for c in last.changes if c.kind == "supersede" and not c.text}
+        chosen |= {c.id for c in last.changes if c.kind == "archive"}  # or a move would oust it
         wanted = last.curated | (chosen & last.accepted)
         # The fit will make room anew.
         earlier = [amended(c, requires=()) for c in last.open_changes if c.id in wanted]
