@@ -18,13 +18,15 @@ from nightfold.proposals.state import State
 from nightfold.schedule.hours import shifts_around
 
 if TYPE_CHECKING:
+    from nightfold.insights.news import Condition
     from nightfold.insights.reconcile import Door
+    from nightfold.ledger import Ledger
 
 STALLED = timedelta(days=7)  # for which a proposal may be pending
 SHOWN = 20  # insights in a section
 TOP = 3
 
-Section = Literal["problems", "learned", "promoted", "waiting", "conflicts", "top"]
+Section = Literal["problems", "learned", "promoted", "waiting", "conflicts", "top", "lanes", "asks"]
 HEADINGS: dict[Section, str] = {
     "problems": "Failed or stalled",
     "learned": "Learned",
@@ -32,11 +34,16 @@ HEADINGS: dict[Section, str] = {
     "waiting": "Waiting for review",
     "conflicts": "Conflicts",
     "top": "Top insights",
+    "lanes": "Lanes waiting",
+    "asks": "Unanswered asks",
 }
+_OF_A_TEAM = ("lanes", "asks")
 
 
 class Item(msgspec.Struct, frozen=True):
-    kind: Literal["insight", "proposal", "conflict", "failed", "stalled", "unreadable"]
+    kind: Literal[
+        "insight", "proposal", "conflict", "failed", "stalled", "unreadable", "lane", "ask"
+    ]
     title: str
     id: str = ""
     store: str = ""
@@ -47,8 +54,8 @@ class Digest(msgspec.Struct, frozen=True):
     created: datetime
     since: datetime
     owner: str | None
-    sections: dict[Section, list[Item]]  # every section, in the order of `HEADINGS`
-    more: dict[Section, int]  # how many insights a section left out
+    sections: dict[Section, list[Item]]  # empty ones too, in the order of `HEADINGS`
+    more: dict[Section, int]  # how many items a section left out
 
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self)
@@ -67,8 +74,8 @@ def digest(
     `since` bounds the news. What still waits for a person is shown however old it is.
     """
     now = now or datetime.now().astimezone()
-    since = since or _last_morning(now, settings.load().hours)
-    page = Digest(now, since, owner, {section: [] for section in HEADINGS}, {})
+    since = since or last_morning(now, settings.load().hours)
+    page = Digest(now, since, owner, {s: [] for s in HEADINGS if s not in _OF_A_TEAM}, {})
     for section, item in _of_stores(since, now):
         page.sections[section].append(item)
     if door or settings.has_ledger():
@@ -79,7 +86,15 @@ def digest(
     return page
 
 
-def _last_morning(now: datetime, hours: settings.Hours | None) -> datetime:
+def of_insights(door: Door, owner: str, since: datetime | None, now: datetime) -> Digest:
+    """Return the page without this machine's stores, for a reader who is elsewhere."""
+    since = since or last_morning(now, door.hours)
+    page = Digest(now, since, owner, {section: [] for section in HEADINGS}, {})
+    _add_insights(page, door)
+    return page
+
+
+def last_morning(now: datetime, hours: settings.Hours | None) -> datetime:
     """Monday's page covers Friday and the weekend."""
     if hours is None:
         return now - timedelta(days=1)
@@ -153,14 +168,21 @@ def _add_insights(page: Digest, door: Door | None) -> None:
     door = door or Door.open()
     top = surfacing.best(door, page.owner, TOP, page.created)
     page.sections["top"] += (Item("insight", insight.title, insight.id) for insight in top)
-    conditions: dict[Section, news.Condition] = {
+    conditions: dict[Section, Condition] = {
         "learned": news.learned(page.since),
         "promoted": news.promoted(page.since),
         "waiting": news.WAITING,
         "conflicts": news.DISPUTED,
     }
+    add_news(page, door.ledger, conditions)
+
+
+def add_news(page: Digest, ledger: Ledger, conditions: dict[Section, Condition]) -> None:
+    """Add to each section the latest insights that meet its condition."""
+    from nightfold.insights import news
+
     for section, condition in conditions.items():
-        found, total = news.latest(door.ledger, page.owner, condition, SHOWN)
+        found, total = news.latest(ledger, page.owner, condition, SHOWN)
         for insight in found:
             title = " — ".join(filter(None, (insight.title, insight.annotation)))
             page.sections[section].append(Item("insight", title, insight.id))

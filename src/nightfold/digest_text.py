@@ -48,7 +48,8 @@ def sections(
     for section, items in page.sections.items():
         lines = [(_line(item, spell), item.command) for item in items]
         if more := page.more.get(section):
-            lines.append((f"and {more:,} more", "nightfold insights list"))
+            command = "nightfold insights list" if items[-1].kind == "insight" else ""
+            lines.append((f"and {more:,} more", command))
         if lines:
             yield HEADINGS[section], lines
 

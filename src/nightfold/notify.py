@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from nightfold import settings
-from nightfold.digest import digest
+from nightfold.digest import Digest, digest
 from nightfold.digest_text import escaped, markdown, title, ways_to_decide
 from nightfold.display import printable
 from nightfold.errors import BadInput, NightfoldError, Unavailable
@@ -68,6 +68,17 @@ def after_tick(now: datetime) -> list[str]:
         return [f"Nothing more was sent: {error}"]
 
 
+def send_digest(page: Digest, urls: tuple[str, ...]) -> list[str]:
+    """Send a page now. Return one problem for each target that did not take it."""
+    problems = []
+    for target in _targets("digest", urls):
+        try:
+            _send_page(target, page)
+        except NightfoldError as error:
+            problems.append(error.message)
+    return problems
+
+
 def _tell_digest(chosen: settings.Settings, outbox: Outbox, now: datetime) -> Iterator[str]:
     shifts = shifts_around(now, chosen.hours or DAYTIME)
     morning = next((shift.start for shift in shifts if shift.start <= now < shift.end), None)
@@ -76,9 +87,8 @@ def _tell_digest(chosen: settings.Settings, outbox: Outbox, now: datetime) -> It
         if morning is None or (last and last >= morning):
             continue
         page = digest(since=last, now=now)
-        _, _, *lines = *markdown(page), *ways_to_decide(page)  # the heading travels as the title
         try:
-            _send(target, title(page), lines)
+            _send_page(target, page)
         except NightfoldError as error:
             yield str(error)
         else:
@@ -129,6 +139,11 @@ def _account(state: State, failure: Event) -> list[str]:
 
 def _targets(topic: str, urls: tuple[str, ...]) -> list[_Target]:
     return [_Target(f"Target {n} of `notify.{topic}`", url) for n, url in enumerate(urls, 1)]
+
+
+def _send_page(target: _Target, page: Digest) -> None:
+    _, _, *lines = *markdown(page), *ways_to_decide(page)  # the heading travels as the title
+    _send(target, title(page), lines)
 
 
 def _send(target: _Target, heading: str, lines: list[str], *, kind: str = "info") -> None:
