@@ -123,10 +123,10 @@ def _by_person(lesson: Insight) -> list[Sighting]:
 
 
 def _is_due(lesson: Insight, lessons: Sequence[Insight]) -> bool:
-    return lesson.status != "promoted" and is_earned(lesson) and not _outdated(lesson, lessons)
+    return lesson.status != "promoted" and is_earned(lesson) and not is_outdated(lesson, lessons)
 
 
-def _outdated(lesson: Insight, lessons: Sequence[Insight]) -> bool:
+def is_outdated(lesson: Insight, lessons: Sequence[Insight]) -> bool:
     """Whether the opposite has since been earned, or said even once by the user."""
     if not lesson.sightings:
         return False

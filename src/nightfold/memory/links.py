@@ -60,7 +60,7 @@ def links_in(text: str) -> list[Link]:
     """Return the links to local files, in order. Code blocks and comments hold none."""
     if not any(sign in text for sign in ("]", "/", ".m", ".M")):
         return []
-    return list(_scan(_without_code_blocks(text), 0, len(text)))
+    return list(_scan(without_code_blocks(text), 0, len(text)))
 
 
 def rebase(text: str, source_path: str, destination_path: str) -> str:
@@ -196,7 +196,7 @@ def _is_path(form: Form, path: str) -> bool:
     return is_named or (is_folder and re.search(r"\w", path) is not None)
 
 
-def _without_code_blocks(text: str) -> str:
+def without_code_blocks(text: str) -> str:
     """Blank out fenced and indented code, keeping every other character where it is."""
     if not any(sign in text for sign in ("```", "~~~", "    ", "\t")):
         return text

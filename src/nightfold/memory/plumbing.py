@@ -1,11 +1,11 @@
-"""The one place that runs `git`. It only reads, in bulk, and obeys no repository's commands."""
+"""The one place that runs `git`. It reads in bulk, and obeys no repository's commands."""
 
 from __future__ import annotations
 
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -54,8 +54,17 @@ class Commit(NamedTuple):
         return f"commit {self.sha[:7]} of {self.written.date()}"
 
 
-def run(folder: Path, *arguments: str, given: bytes = b"", may_fail: bool = False) -> bytes:
-    """Return git's output. Paths among `arguments` are never patterns."""
+def run(
+    folder: Path,
+    *arguments: str,
+    given: bytes = b"",
+    may_fail: bool = False,
+    variables: Mapping[str, str] | None = None,
+) -> bytes:
+    """Return git's output. Paths among `arguments` are never patterns.
+
+    It reaches no remote, unless `variables` allow a protocol.
+    """
     import subprocess
 
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
@@ -65,7 +74,7 @@ def run(folder: Path, *arguments: str, given: bytes = b"", may_fail: bool = Fals
         done = subprocess.run(
             ["git", "--no-pager", *literal, *settings, *arguments],
             cwd=folder,
-            env=environment | _ENVIRONMENT,
+            env={**environment, **_ENVIRONMENT, **(variables or {})},
             input=given,
             capture_output=True,
             timeout=PATIENCE,

@@ -1,0 +1,14 @@
+"""A folder, read as a wiki whatever it is called."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from nightfold.memory.detection import Site
+from nightfold.memory.store import Store
+from nightfold.wiki import LAYOUT
+
+
+def wiki_at(folder: Path) -> Store:
+    root = folder.resolve()
+    return Store(root, root, Site(root).folder_layout(LAYOUT))
