@@ -243,7 +243,7 @@ def upgrade() -> None:
         "teams",
         sa.Column("team", sa.Text(), nullable=False),
         sa.Column("hours", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("dreams", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("dreams", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("wiki", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("team"),
     )
