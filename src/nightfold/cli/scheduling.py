@@ -46,8 +46,8 @@ def tick(store: Path | None, as_json: bool) -> None:
 def hook(words: tuple[str, ...]) -> None:
     """Handle an agent's event. Its hooks run this.
 
-    EVENT is stop, session-start, session-end or pre-compact, and the agent's JSON comes on
-    stdin. Exits 0 whatever happens.
+    EVENT is stop, session-start, session-end, pre-compact or pre-tool-use, and the agent's JSON
+    comes on stdin. Exits 0 whatever happens, but 2 to deny a dreaming agent a tool.
     """
     click.get_current_context().exit(hooks.run(list(words)))
 

@@ -67,7 +67,6 @@ def session_start(call: Call) -> int:
     return 0
 
 
-# An event that may refuse, such as `pre-tool-use`, goes here with a handler that returns 2.
 HANDLERS = {
     "stop": stop,
     "session-start": session_start,

@@ -18,7 +18,7 @@ from nightfold.memory.places import claude_home, codex_home, gemini_home
 
 SKILLS = Path(__file__).with_name("plugin") / "skills"
 _OURS = "<!-- Written by `nightfold install`. Delete this line to keep your edits. -->"
-_HOOKS = ("session-start", "stop", "pre-compact", "session-end")
+_HOOKS = ("session-start", "stop", "pre-compact", "session-end", "pre-tool-use")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,8 +29,9 @@ class Agent:
     settings_file: Path
     hooks_file: Path
     servers_file: Path
-    events: tuple[str, ...] = ("SessionStart", "Stop", "PreCompact", "SessionEnd")  # as _HOOKS
-    timeouts: tuple[int, ...] = (10, 10, 10, 10)
+    # In the order of `_HOOKS`.
+    events: tuple[str, ...] = ("SessionStart", "Stop", "PreCompact", "SessionEnd", "PreToolUse")
+    timeouts: tuple[int, ...] = (10,) * 5
     windows_shell: Shell = "powershell"
     own_dream: str  # the setting that has it rework memory by itself
     hooks_switch: tuple[str, bool]  # the setting and value that turn hooks off
@@ -76,7 +77,7 @@ def known() -> list[Agent]:
             settings_file=codex / "config.toml",
             hooks_file=codex / "hooks.json",
             servers_file=codex / "config.toml",
-            timeouts=(10, 10, 10, 3),  # it allows no more at the end
+            timeouts=(10, 10, 10, 3, 10),  # it allows no more at the end
             own_dream="features.memories",
             hooks_switch=("features.hooks", False),
             advice="Codex runs new hooks only once you trust them: type /hooks in it.",
@@ -88,8 +89,8 @@ def known() -> list[Agent]:
             settings_file=gemini / "settings.json",
             hooks_file=gemini / "settings.json",
             servers_file=gemini / "settings.json",
-            events=("SessionStart", "AfterAgent", "PreCompress", "SessionEnd"),
-            timeouts=(10_000,) * 4,  # milliseconds
+            events=("SessionStart", "AfterAgent", "PreCompress", "SessionEnd", "BeforeTool"),
+            timeouts=(10_000,) * 5,  # milliseconds
             own_dream="experimental.autoMemory",
             hooks_switch=("hooksConfig.enabled", False),
         ),

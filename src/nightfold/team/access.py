@@ -5,15 +5,26 @@ from __future__ import annotations
 import hashlib
 import secrets
 from datetime import datetime
+from typing import NoReturn
 
+import msgspec
 from sqlalchemy import Connection, or_, select, update
 
 from nightfold.errors import Forbidden
-from nightfold.ledger import Ledger, tables
+from nightfold.ledger import Ledger, fields_of, tables
 from nightfold.memory.secrets import mask
 from nightfold.team.fence import Action, Caller, fence
 
 _token, _seat = tables.tokens.c, tables.seats.c
+
+
+class Refusal(msgspec.Struct, frozen=True):
+    at: datetime
+    seat: str
+    lease: str | None
+    action: str
+    target: str
+    reason: str
 
 
 def issue(
@@ -56,19 +67,28 @@ def permit(
         refuse(ledger, caller, action, target, reason)
 
 
-def refuse(ledger: Ledger, caller: Caller, action: str, target: str, reason: str) -> None:
+def refuse(ledger: Ledger, caller: Caller, action: str, target: str, reason: str) -> NoReturn:
     row = {
         "team": caller.team,
         "seat": caller.seat,
         "lease": caller.lease,
         "action": action,
-        "target": ascii(mask(target[:500]))[1:-1],
+        "target": ascii(mask(target[:4_000])[:500])[1:-1],
         "reason": reason,
         "at": datetime.now().astimezone(),
     }
     with ledger.writing() as connection:
         connection.execute(tables.refusals.insert(), row)
     raise Forbidden(reason, hint="The refusal is in the team's audit log.")
+
+
+def refusals(ledger: Ledger, limit: int = 50) -> list[Refusal]:
+    """Return the team's audit log, the newest first."""
+    column = tables.refusals.c
+    query = select(tables.refusals).where(column.team == ledger.team).order_by(column.serial.desc())
+    with ledger.reading() as connection:
+        rows = connection.execute(query.limit(limit)).mappings()
+        return [msgspec.convert(fields_of(row), Refusal) for row in rows]
 
 
 def _hash(token: str) -> str:

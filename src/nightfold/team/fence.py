@@ -50,7 +50,7 @@ def fence(caller: Caller, action: Action, target: str = "", *, root: str = "") -
             "Only a person may do that." if action in _OF_A_PERSON and not caller.is_human else None
         )
     if action not in _OF_A_DREAM:
-        return f"A dream may not {action.replace('-', ' ')}: it writes insights, its note and the wiki."
+        return f"A dream saves insights, its note and wiki pages, so it may not {action}."
     if action == "write-file" and not _is_wiki_page(target, root):
         return "A dream writes no file but docs/wiki/**/*.md."
     return None
@@ -64,4 +64,5 @@ def _is_wiki_page(path: str, root: str) -> bool:
         os.path.realpath(os.path.join(root, path)),
         os.path.join(os.path.realpath(root), WIKI),
     )
-    return real.startswith(wiki + os.sep) and real.endswith(".md")
+    is_shared = os.path.isfile(real) and os.stat(real).st_nlink > 1  # its other name may be code
+    return real.startswith(wiki + os.sep) and real.endswith(".md") and not is_shared

@@ -13,6 +13,7 @@ from nightfold.insights.noise import why_noise
 from nightfold.insights.reconcile import Door
 from nightfold.insights.saving import SCORE
 from nightfold.insights.signals import Provenance, Signal, read_signal
+from nightfold.memory.compare import Relation, compare
 from nightfold.team.members import hours_of
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Finding(NamedTuple):
 def finding_in(act: Act) -> Finding | None:
     """Return what an act teaches, in its own words. `falsify: …` in it gives the falsifier."""
     text, falsifier = _parted(act.text[:READ])
-    sentences = [" ".join(s.split()) for s in re.split(_SENTENCE_END, text) if s.strip()]
+    sentences = _sentences(text)
     stated = [s for s in sentences if not re.search(_PASSING, s, re.IGNORECASE)]
     traps = [s for s in stated if _is_trap(s)]
     if act.kind == "incident":
@@ -89,9 +90,18 @@ def sight(door: Door, act: Act, finding: Finding, now: datetime) -> Decision:
 
 
 def is_about(headline: str, act: Act) -> bool:
-    """Whether the act has half of a headline's terms, and every figure in it."""
-    ours, theirs = gist(headline).terms, gist(act.text[:READ]).terms
-    return 2 * len(ours & theirs) >= len(ours) > 0 and _figures(headline) <= _figures(act.text)
+    """Whether the act has half of a headline's terms, and every figure, and does not deny it."""
+    ours, text = gist(headline), act.text[:READ]
+    relations = (compare(ours.claim, gist(one).claim).relation for one in _sentences(text))
+    return (
+        2 * len(ours.terms & gist(text).terms) >= len(ours.terms) > 0
+        and _figures(headline) <= _figures(text)
+        and Relation.CONFLICT not in relations
+    )
+
+
+def _sentences(text: str) -> list[str]:
+    return [" ".join(part.split()) for part in re.split(_SENTENCE_END, text) if part.strip()]
 
 
 def _signal(act: Act, finding: Finding) -> Signal:
