@@ -18,7 +18,7 @@ from nightfold.learning.night import Night
 from nightfold.learning.reading import Progress
 from nightfold.memory.dating import FirstSeen
 from nightfold.memory.store import Store
-from nightfold.planning import PASSES, Dream, context_of, propose
+from nightfold.planning import Dream, context_of, passes_for, propose
 from nightfold.proposals import guard
 from nightfold.proposals.chronicle import chronicling
 from nightfold.proposals.curation import Curation
@@ -105,7 +105,7 @@ def _still_waits(proposal: Proposal, now: datetime) -> bool:
 def _learned(night: Night, progress: Progress | None = None) -> Night:
     state, snapshot = night.state, night.snapshot
     day = learn(state, snapshot, night.project, night.now, night.transcripts, progress)
-    passes = (lambda *_: guard.vanished(state, snapshot), *PASSES, *day.passes)
+    passes = (lambda *_: guard.vanished(state, snapshot), *passes_for(snapshot), *day.passes)
     notes = tuple(dict.fromkeys((*night.day.notes, *day.notes)))
     return replace(night, day=replace(day, passes=passes, notes=notes))
 

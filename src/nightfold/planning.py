@@ -37,6 +37,8 @@ from nightfold.tidy import (
 from nightfold.tidy.context import Context, Pass
 from nightfold.tidy.fit import fit
 from nightfold.tidy.overlaps import unless_moving, without_overlaps
+from nightfold.wiki import LAYOUT as WIKI
+from nightfold.wiki.tidying import sparing_claims
 
 PASSES: tuple[Pass, ...] = (
     unreadable.find,
@@ -55,6 +57,11 @@ PASSES: tuple[Pass, ...] = (
 )
 
 
+def passes_for(snapshot: Snapshot) -> tuple[Pass, ...]:
+    """A wiki's claims repeat and contradict each other on purpose, and it has its own lint."""
+    return (unreadable.find, secrets.find) if snapshot.layout.name == WIKI else PASSES
+
+
 @dataclass(frozen=True, slots=True)
 class Dream:
     proposal: Proposal
@@ -69,7 +76,7 @@ def check(store: Store, *, repo: Path | None = None, now: datetime | None = None
     recovered(store)
     snapshot = store.snapshot()
     context = context_of(store, store.project(repo), now)
-    return Dream(propose(snapshot, context, now), snapshot)
+    return Dream(propose(snapshot, context, now, passes=passes_for(snapshot)), snapshot)
 
 
 def propose(
@@ -87,7 +94,7 @@ def propose(
     found = [item for find in passes for item in find(snapshot, context)]
     unwanted = wishes.declined | wishes.reverted
     changes = curation.among([item for item in found if isinstance(item, Change)], unwanted)
-    changes = list(secrets.after_redaction(changes, snapshot))
+    changes = list(secrets.after_redaction(sparing_claims(changes, snapshot), snapshot))
     unwanted |= with_dependents(dict.fromkeys(unwanted, ""), changes).keys()
     changes = list(without_overlaps(change for change in changes if change.id not in unwanted))
     changes, overflows = fit(snapshot, changes, context)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from nightfold import settings
+from nightfold import settings, wiki
 from nightfold.learning import rollups
 from nightfold.learning.instincts.strength import is_active
 from nightfold.learning.promotion import Promotion
@@ -38,6 +38,8 @@ def learn(
     progress: Progress | None = None,
 ) -> Day:
     """Read what is new, and return what follows from all that has been learned so far."""
+    if snapshot.layout.name == wiki.LAYOUT:
+        return _for_wiki(state, snapshot)
     reader = Reader(state, project, now)
     reader.read_transcripts(transcripts, progress)
     reader.read_records(snapshot)
@@ -59,6 +61,26 @@ def learn(
     ]
     notes = (*reader.problems, *waiting)
     return Day(passes, promotion.evidence, promotion.insisted_on(snapshot), notes, projects)
+
+
+def _for_wiki(state: State, snapshot: Snapshot) -> Day:
+    """A wiki takes the team's claims, and nothing of one person's day."""
+    from nightfold.wiki.index import reindexed
+
+    if not settings.has_ledger():
+        return Day([reindexed])
+
+    from nightfold.learning import lessons, publishing
+    from nightfold.ledger import open_ledger
+    from nightfold.wiki.claims import Wiki
+    from nightfold.wiki.witnesses import Witnesses
+
+    ledger = open_ledger()
+    lessons.note_promotions(state, ledger)
+    pages = Wiki(snapshot, Witnesses(state.store.root, settings.load().hours))
+    verdicts = list(map(pages.weigh, publishing.candidates(ledger)))
+    notes = tuple(verdict.note for verdict in verdicts if verdict.lacks)
+    return Day([publishing.proposing(verdicts)], publishing.evidence(verdicts), notes=notes)
 
 
 def _projects(reader: Reader, project: Project | None) -> frozenset[str]:

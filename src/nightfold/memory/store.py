@@ -100,7 +100,8 @@ def open_store(
     """
     named = places.absolute(path or ".")
     if path is not None and (store := store_at(named, layout, budget)):
-        if store.is_empty() and not may_be_empty(store):
+        awaits_pages = store.layout.name == "wiki"  # its first page comes from a dream
+        if store.is_empty() and not (awaits_pages or may_be_empty(store)):
             raise BadInput(f"{store.path} is empty: it has no Markdown text.", hint=_LIST_STORES)
         return store
     for place in filter(os.path.isdir, places.of_project(named) if path else _near(named)):

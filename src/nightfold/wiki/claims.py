@@ -119,7 +119,10 @@ class Wiki:
         kin = [x.entry for x in (*page.claims, *wrong) if x.entry.path == path]
         last = next((entry for entry in reversed(kin) if entry.kind is not Kind.ROW), None)
         has_sections = any(block.level > 1 for block in page.document.blocks)
-        yield Add(path, text, last and address(last), ("## Claims",) * (has_sections and not last))
+        if last:
+            yield Add(path, text, address(last))
+        else:
+            yield Add(path, text, headings=("## Claims",) if has_sections else ())
 
     def _path(self, topic: str) -> str:
         """Return the page that has the topic as its name or title, or else a new one's."""

@@ -45,7 +45,7 @@ def reindexed(
     after = draft(snapshot, founding, context.today).snapshot
     if pages_of(after) and drift(after):
         edit = Regenerate(INDEX, snapshot.fingerprint(INDEX), index_text(after))
-        change = Change.of("index", f"{INDEX} lists every page.", [edit], safe=False)
+        change = Change.of("index", f"{INDEX} lists every page.", [edit], safe=not founding)
         yield replace(change, requires=tuple(needed.id for needed in founding))
 
 

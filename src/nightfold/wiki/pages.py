@@ -18,7 +18,8 @@ LOCAL_DATES = "The dates on this page are local dates."
 MARKER = r"(?i)<!--\s*+claim\s*+:\s*+([^\s<>-]*+)\s*+-->"
 _DATE = r"(?<!\\)\((\d{4}-\d\d-\d\d) ?(?:[;,]|\)\.? ?(?=<!--|~~|$))"
 _LITERAL = r"\\[<`]|(?<!`)(`{1,3}+)(?!`)(?s:.{1,500}?)(?<!`)\1(?!`)"
-_STRUCK = r"~~(.+?)~~"
+_STRUCK = r"~~.+?~~"
+_OPENS_STRUCK = rf"(?s)(?:{_STRUCK}\s*)++"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class Line:
     @property
     def is_struck(self) -> bool:
         """Whether it opens struck out, and no dated correction follows on the same line."""
-        struck = re.match(_STRUCK, self.prose, re.DOTALL)
+        struck = re.match(_OPENS_STRUCK, self.prose)
         if not struck:
             return False
         rest = self.prose[struck.end() : self._stamp.start()] if self._stamp else ""
@@ -71,7 +72,7 @@ class Line:
         """Return `written` with all but its marker struck out."""
         end = self.markers[0].start() if self.markers else len(self.written)
         text = self.written[:end].rstrip()
-        earlier = re.match(r"(?s)~~.+?~~\s*", text)
+        earlier = re.match(_OPENS_STRUCK, text)
         kept = earlier.end() if earlier else 0
         return f"{text[:kept]}~~{text[kept:]}~~{self.written[len(text) :]}"
 
