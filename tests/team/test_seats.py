@@ -1,18 +1,22 @@
+import json
+import re
 from datetime import UTC, date, datetime, timedelta
 
+import msgspec
 import pytest
 
 from nightfold.curator.cutting import encoded
 from nightfold.errors import BadInput, Forbidden, NotFound, Refused
 from nightfold.insights.insight import listed
 from nightfold.insights.saving import Draft
+from nightfold.install.agents import SKILLS
 from nightfold.ledger import Ledger
 from nightfold.settings import Hours
 from nightfold.team import access, dreaming, lanes, leases, members
 from nightfold.team.fence import Caller
 from nightfold.team.findings import finding_in
 from nightfold.team.lanes import Act, Lane, NewAct
-from nightfold.team.packet import seat_packet
+from nightfold.team.packet import SeatPacket, seat_packet
 
 ADA, BO = Caller("local", "ada"), Caller("local", "bo")
 NOON, NIGHT = datetime(2026, 3, 2, 12, tzinfo=UTC), datetime(2026, 3, 2, 22, tzinfo=UTC)
@@ -213,3 +217,21 @@ def test_the_operator_adds_sets_and_revokes_a_seat(ledger, cli):
     assert cli("team", "revoke", "ada", "--team", "core", "--json") == {"revoked": 1}
     assert access.caller_of(ledger, token, NOON) is None
     assert cli("team", "refusals", "--json") == {"refusals": []}
+
+
+def test_the_skills_worked_example_is_accepted(door):
+    skill = (SKILLS / "dream-seat/SKILL.md").read_text()
+    shown, answers = re.findall(r"```json\n(.*?)```", skill, re.DOTALL)
+    packed = msgspec.json.decode(shown, type=SeatPacket)
+    assert packed.used_bytes == len(encoded(packed))
+    ids = {act.id: post(door, act.text, act.kind).id for act in packed.packet.lanes[0].acts}
+    caller = dream(door)
+    for answer in json.loads(answers):
+        draft = Draft(answer.pop("headline"), answer.pop("body"))
+        cites = [ids[name] for name in answer.pop("cites")]
+        dreaming.save_insight(door, caller, draft, cites, **answer, now=NIGHT)
+    learned = seat_packet(door, caller).packet.learned
+    assert sorted((x.claim, x.topic, x.nights) for x in learned) == [
+        ("defect", "billing", 1),
+        ("other", "billing", 1),
+    ]

@@ -21,7 +21,6 @@ OURS: dict[str, Action] = {
     "read_note": "read-note",
     "save_note": "write-note",
     "save_insight": "save-insight",
-    "end_dream": "end-dream",
 }
 _SERVERS = ("mcp__nightfold__", "mcp__plugin_nightfold_nightfold__", "mcp_nightfold_")
 _PATCHED = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")

@@ -103,28 +103,39 @@ def dream_seat(
     door = door_for(ledger, caller)
     lease, _ = leases.take(door, caller, holder, lasts=lasts, now=now)
     try:
-        summary = _dream(door, lease, moment(now))
+        return end_dream(door, lease.caller, _save_day(door, lease, moment(now)), now=now)
     except Unavailable:
         raise
     except NightfoldError as error:
         return leases.end(door, lease.caller, error.message, failed=True, now=now)
-    return leases.end(door, lease.caller, summary, now=now)
 
 
-def _dream(door: Door, lease: Lease, now: datetime) -> str:
+def end_dream(
+    door: Door, caller: Caller, summary: str, failed: bool = False, *, now: datetime | None = None
+) -> Lease:
+    """Promote what can be, and end the lease. A dreaming agent has no shell to do that with."""
     from nightfold.team.wiki import promote
 
+    access.permit(door.ledger, caller, "end-dream")
+    with door.ledger.reading() as connection:
+        is_running = leases.lease_of(connection, caller).state == "running"
+    if is_running and not failed:
+        promoted = promote(door, caller, now=moment(now))
+        summary += f"\nPromoted: {', '.join(promoted.pages) or 'nothing'}"
+        summary += f"\nLeft: {' '.join(promoted.left) or 'nothing'}"
+    return leases.end(door, caller, summary, failed, now=now)
+
+
+def _save_day(door: Door, lease: Lease, now: datetime) -> str:
     with door.ledger.reading() as connection:  # no model reads it, so the day is not cut
         day = rows(connection, acts_between(door.ledger, lease.seat, lease.since, lease.until), Act)
     taught = ((act, findings.finding_in(act)) for act in reversed(day))
     saved = {findings.sight(door, act, found, now).insight_id for act, found in taught if found}
-    promoted = promote(door, lease.caller, now=now)
-    stop = f"act {day[0].id} of lane {day[0].lane}" if day else "no act"
+    if not day:
+        return "The day had no acts."
     return (
-        f"Stopped at {stop}, with {counted(len(saved - {None}), 'insight')} "
-        f"from {counted(len(day), 'act')}.\n"
-        f"Promoted: {'; '.join(map(str, promoted.pages)) or 'nothing'}\n"
-        f"Left: {'; '.join(map(str, promoted.left)) or 'nothing'}"
+        f"Stopped at act {day[0].id} of lane {day[0].lane}, with "
+        f"{counted(len(saved - {None}), 'insight')} from {counted(len(day), 'act')}."
     )
 
 

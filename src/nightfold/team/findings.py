@@ -7,12 +7,15 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from sqlalchemy import select
+
 from nightfold.insights.gist import gist
 from nightfold.insights.insight import Decision
 from nightfold.insights.noise import why_noise
 from nightfold.insights.reconcile import Door
-from nightfold.insights.saving import SCORE
+from nightfold.insights.saving import LONGEST_TAG, SCORE
 from nightfold.insights.signals import Provenance, Signal, read_signal
+from nightfold.ledger import tables
 from nightfold.memory.compare import Relation, compare
 from nightfold.team.members import hours_of
 
@@ -84,6 +87,13 @@ def finding_in(act: Act) -> Finding | None:
 
 def sight(door: Door, act: Act, finding: Finding, now: datetime) -> Decision:
     """Whoever sends it, the signal is the act's own: the door takes it once, on the act's night."""
+    lane = tables.lanes.c
+    with door.ledger.reading() as connection:
+        query = select(lane.title).where(lane.team == door.ledger.team, lane.id == act.lane)
+        # With no topic, the wiki names the page after the first tag.
+        finding = finding._replace(
+            tags=finding.tags or (connection.scalars(query).one()[:LONGEST_TAG],)
+        )
     theirs = replace(door, hours=hours_of(door.ledger, act.seat))
     provenance = Provenance(conversation=act.id, quote=act.text[:READ])
     return theirs.reconcile(_signal(act, finding), provenance=provenance, now=now)
@@ -92,7 +102,8 @@ def sight(door: Door, act: Act, finding: Finding, now: datetime) -> Decision:
 def is_about(headline: str, act: Act) -> bool:
     """Whether the act has half of a headline's terms, and every figure, and does not deny it."""
     ours, text = gist(headline), act.text[:READ]
-    relations = (compare(ours.claim, gist(one).claim).relation for one in _sentences(text))
+    opposed = (one for one in _sentences(text) if _is_negated(one) != _is_negated(headline))
+    relations = (compare(ours.claim, gist(one).claim).relation for one in opposed)
     return (
         2 * len(ours.terms & gist(text).terms) >= len(ours.terms) > 0
         and _figures(headline) <= _figures(text)
@@ -122,6 +133,11 @@ def _is_trap(sentence: str) -> bool:
     lower = sentence.casefold()
     starts = (found.start() for found in re.finditer(_TRAP, lower))
     return any(not re.search(_DENIED, lower[max(start - 40, 0) : start]) for start in starts)
+
+
+def _is_negated(sentence: str) -> bool:
+    """A bare "no" does not count: "with no owner" only rewords "with an empty owner"."""
+    return re.search(r"\b(?:not|never|cannot|no longer)\b|n['’]t\b", sentence.lower()) is not None
 
 
 def _lessons(text: str) -> list[str]:
