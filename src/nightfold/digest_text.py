@@ -28,7 +28,7 @@ def markdown(page: Digest) -> Iterator[str]:
 def ways_to_decide(page: Digest) -> Iterator[str]:
     """Yield, as Markdown, the commands that settle each waiting proposal."""
     ways = {"review": "Go through it", "adopt": "Adopt what is safe", "reject": "Drop it"}
-    for item in page.sections["waiting"]:
+    for item in page.sections.get("waiting", ()):
         if item.kind == "proposal":
             yield from ("", f"## Decide on {escaped(item.store)}")
             for command, purpose in ways.items():

@@ -70,7 +70,8 @@ def test_it_lists_what_waits_and_what_failed_in_its_own_team_alone(ledger):
 
     assert tick(ledger, june(16, 9)) == []
 
-    assert [line for line in markdown(digest.latest(ledger)) if line][1:] == [
+    _, *lines = filter(None, markdown(digest.latest(ledger)))
+    assert [line.replace("\\", "") for line in lines] == [
         "## Failed or stalled",
         f"- The dream of ada failed: Out of credit ({lease.id})",
         "## Lanes waiting",
