@@ -89,7 +89,7 @@ def digest(
 def of_insights(door: Door, owner: str, since: datetime | None, now: datetime) -> Digest:
     """Return the page without this machine's stores, for a reader who is elsewhere."""
     since = since or last_morning(now, door.hours)
-    page = Digest(now, since, owner, {section: [] for section in HEADINGS}, {})
+    page = Digest(now, since, owner, {s: [] for s in HEADINGS if s not in _OF_A_TEAM}, {})
     _add_insights(page, door)
     return page
 

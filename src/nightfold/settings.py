@@ -83,6 +83,14 @@ class NotifySettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     failures: tuple[str, ...] = ()
 
 
+class ServerSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What one server process takes from its clients."""
+
+    max_body_bytes: Annotated[int, msgspec.Meta(gt=0)] = 1_048_576
+    requests_per_minute: Annotated[int, msgspec.Meta(gt=0)] = 6_000  # for each token
+    bad_tokens_per_minute: Annotated[int, msgspec.Meta(gt=0)] = 120  # from each address
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rule_patterns: tuple[str, ...] = ()
     stores: dict[str, StoreSettings] = {}
@@ -94,6 +102,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # a name, a folder, or "none"
     curator: CuratorSettings = msgspec.field(default_factory=CuratorSettings)
     notify: NotifySettings = NotifySettings()
+    server: ServerSettings = ServerSettings()
 
     def __post_init__(self) -> None:
         for pattern in self.rule_patterns:

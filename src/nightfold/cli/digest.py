@@ -10,6 +10,7 @@ import click
 from nightfold import digest as morning
 from nightfold.cli.options import json_option
 from nightfold.cli.terminal import emit, say
+from nightfold.client import connected
 from nightfold.digest import HEADINGS, Digest
 from nightfold.digest_text import NOTHING, markdown, sections, title
 
@@ -42,10 +43,17 @@ def _moment(_: click.Context, __: click.Parameter, value: str | None) -> datetim
     default="terminal",
     show_default=True,
 )
+@click.option("--team", is_flag=True, help="The team's last morning digest, from its server.")
 @json_option
-def digest(owner: str | None, since: datetime | None, form: str, as_json: bool) -> None:
+def digest(owner: str | None, since: datetime | None, form: str, team: bool, as_json: bool) -> None:
     """Show the morning's page: what is new, waiting or wrong."""
-    page = morning.digest(owner, since)
+    if server := connected(owner):
+        path = "/v1/team/digest" if team else "/v1/digest"
+        page = server.get(path, Digest, since=since and since.isoformat())
+    elif team:
+        raise click.UsageError("--team needs NIGHTFOLD_URL and NIGHTFOLD_TOKEN.")
+    else:
+        page = morning.digest(owner, since)
     if as_json or form == "json":
         emit(page.as_json())
     elif form == "markdown":

@@ -12,6 +12,7 @@ import click
 
 from nightfold.cli.options import json_option, opened_store
 from nightfold.cli.terminal import emit, say
+from nightfold.client import connected
 from nightfold.errors import BadInput
 from nightfold.memory.project import Project
 from nightfold.memory.store import Store
@@ -42,16 +43,20 @@ def recall_command(
         raise click.UsageError("Say what to recall, as in `nightfold recall 'staging port'`.")
     memory = opened_store(store, None, None) if store else _store_here()
     project = (memory and memory.project()) or (None if store else Project(Path.cwd(), None))
+    key = project.key if project else None
     with _progress_bar() as progress:
-        found = recall(
-            query or "",
-            store=memory,
-            owner=owner,
-            project=project.key if project else None,
-            limit=limit,
-            index=index,
-            progress=progress if index else None,
-        )
+        if not index and (server := connected(owner)):
+            found = server.recall(query or "", memory, key, limit)
+        else:
+            found = recall(
+                query or "",
+                store=memory,
+                owner=owner,
+                project=key,
+                limit=limit,
+                index=index,
+                progress=progress if index else None,
+            )
     if as_json:
         emit(found.as_json())
     else:

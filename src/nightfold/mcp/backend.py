@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from nightfold.errors import Refused
+from nightfold.insights.insight import Decision
+from nightfold.insights.seats import LARGEST_NOTE
 from nightfold.insights.signals import InsightKind, Scope
 
 Answer = dict[str, Any]  # plain JSON
@@ -19,6 +22,16 @@ class NewInsight:
     supersedes: str | None
     kind: InsightKind
     scope: Scope
+
+
+def saved(decision: Decision) -> Answer:
+    if not decision.insight_id:
+        raise Refused(f"Not saved. {decision.reason}", hint="Save only what is new and lasting.")
+    return {"id": decision.insight_id, "status": decision.status, "reason": decision.reason}
+
+
+def note_saved(kept: str) -> Answer:
+    return {"bytes": len(kept.encode()), "limit": LARGEST_NOTE}
 
 
 class Backend(Protocol):

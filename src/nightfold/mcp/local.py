@@ -19,7 +19,7 @@ from nightfold.insights.curation import Actor
 from nightfold.insights.recall import recall
 from nightfold.insights.reconcile import Door
 from nightfold.ledger import Ledger, open_ledger
-from nightfold.mcp.backend import Answer, NewInsight
+from nightfold.mcp.backend import Answer, NewInsight, note_saved, saved
 from nightfold.memory.project import Project
 from nightfold.memory.store import Store, open_store
 from nightfold.proposals.proposal import Proposal
@@ -45,11 +45,7 @@ class LocalBackend:
     def save_insight(self, insight: NewInsight) -> Answer:
         project = self._project(self._store_if_any()) if insight.scope == "project" else ""
         draft, door = saving.Draft(**asdict(insight), project=project), Door.open()
-        decision = saving.save(door, draft, self._agent(door.ledger))
-        if not decision.insight_id:
-            hint = "Save only what is new and lasting."
-            raise Refused(f"Not saved. {decision.reason}", hint=hint)
-        return {"id": decision.insight_id, "status": decision.status, "reason": decision.reason}
+        return saved(saving.save(door, draft, self._agent(door.ledger)))
 
     def read_note(self) -> Answer:
         if not settings.has_ledger():
@@ -59,8 +55,7 @@ class LocalBackend:
 
     def save_note(self, text: str) -> Answer:
         ledger = open_ledger()
-        kept = seats.save_note(ledger, self._agent(ledger).name, text)
-        return {"bytes": len(kept.encode()), "limit": seats.LARGEST_NOTE}
+        return note_saved(seats.save_note(ledger, self._agent(ledger).name, text))
 
     def check(self) -> Answer:
         store = self._store()

@@ -8,6 +8,7 @@ import click
 
 from nightfold.cli.options import json_option
 from nightfold.cli.terminal import emit, say
+from nightfold.client import connected
 from nightfold.errors import Refused
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def list_insights(
 ) -> None:
     """List insights, the newest first."""
     from nightfold import settings
-    from nightfold.insights.insight import Status, listed
+    from nightfold.insights.insight import Insight, Status, listed
     from nightfold.ledger import open_ledger
 
     if set(statuses) - set(get_args(Status)):
@@ -37,7 +38,9 @@ def list_insights(
             f"Give one of {', '.join(get_args(Status))}.", param_hint="--status"
         )
     found = []
-    if settings.has_ledger():
+    if server := connected(owner):
+        found = server.get("/v1/insights", list[Insight], status=statuses, limit=limit)
+    elif settings.has_ledger():
         found = listed(open_ledger(), statuses=statuses, owner=owner, limit=limit)
     if as_json:
         emit([insight.as_json() for insight in found])
@@ -57,12 +60,15 @@ def list_insights(
 @json_option
 def show(insight_id: str, as_json: bool) -> None:
     """Show an insight, with its sightings."""
-    from nightfold.insights.insight import one
+    from nightfold.insights.insight import Insight, one
     from nightfold.ledger import open_ledger
 
-    ledger = open_ledger()
-    with ledger.reading() as connection:
-        insight = one(connection, ledger, insight_id)
+    if server := connected():
+        insight = server.get(f"/v1/insights/{insight_id}", Insight)
+    else:
+        ledger = open_ledger()
+        with ledger.reading() as connection:
+            insight = one(connection, ledger, insight_id)
     if as_json:
         emit(insight.as_json())
         return
@@ -95,11 +101,15 @@ def save(seat: str | None, scope: Any, as_json: bool, **fields: Any) -> None:
 
     from nightfold.insights import saving
     from nightfold.insights.curation import Actor
+    from nightfold.insights.insight import Decision
     from nightfold.insights.reconcile import Door
 
     draft = saving.Draft(scope=scope or ("project" if fields["project"] else "user"), **fields)
-    door = Door.open()
-    decision = saving.save(door, draft, Actor.named(door.ledger, seat))
+    if server := connected(seat):
+        decision = server.call("POST", "/v1/insights", Decision, msgspec.to_builtins(draft))
+    else:
+        door = Door.open()
+        decision = saving.save(door, draft, Actor.named(door.ledger, seat))
     if not decision.insight_id:
         raise Refused(f"Not saved. {decision.reason}", hint="Save only what is new and lasting.")
     if as_json:
@@ -117,8 +127,12 @@ def _ruling(name: str, summary: str) -> click.Command:
         from nightfold.insights import curation
         from nightfold.ledger import open_ledger
 
-        ledger = open_ledger()
-        insight = getattr(curation, name)(ledger, insight_id, curation.Actor.named(ledger, seat))
+        if server := connected(seat):
+            insight = server.on_insight(insight_id, name)
+        else:
+            ledger = open_ledger()
+            actor = curation.Actor.named(ledger, seat)
+            insight = getattr(curation, name)(ledger, insight_id, actor)
         if as_json:
             emit(insight.as_json())
         else:

@@ -6,6 +6,7 @@ import click
 
 from nightfold.cli.options import json_option
 from nightfold.cli.terminal import emit, say
+from nightfold.client import connected
 
 
 @click.command()
@@ -17,9 +18,14 @@ from nightfold.cli.terminal import emit, say
 @json_option
 def surface(owner: str, channel: str, limit: int, as_json: bool) -> None:
     """Hand out an owner's best suggestions, and start their cooldown."""
+    from nightfold.insights.insight import Insight
     from nightfold.insights.surfacing import surface_candidates
 
-    found = surface_candidates(owner, channel, limit)
+    if server := connected(owner):
+        wish = {"channel": channel, "limit": limit}
+        found = server.call("POST", "/v1/surface", list[Insight], wish)
+    else:
+        found = surface_candidates(owner, channel, limit)
     if as_json:
         emit([insight.as_json() for insight in found])
         return
@@ -43,7 +49,10 @@ def outcome(insight_id: str, answer: str, note: str, as_json: bool) -> None:
     """Record what a person made of an insight."""
     from nightfold.insights.outcomes import record_outcome
 
-    insight = record_outcome(insight_id, answer, note)
+    if server := connected():
+        insight = server.on_insight(insight_id, "outcome", {"outcome": answer, "note": note})
+    else:
+        insight = record_outcome(insight_id, answer, note)
     if as_json:
         emit(insight.as_json())
     else:
@@ -55,10 +64,11 @@ def outcome(insight_id: str, answer: str, note: str, as_json: bool) -> None:
 @json_option
 def stats(as_json: bool) -> None:
     """Show each producer's acceptance rate, and its weight in ranking."""
-    from nightfold.insights.outcomes import producers
+    from nightfold.insights.outcomes import Producer, producers
     from nightfold.ledger import open_ledger
 
-    records = producers(open_ledger())
+    server = connected()
+    records = server.get("/v1/producers", list[Producer]) if server else producers(open_ledger())
     if as_json:
         emit([record.as_json() for record in records])
     elif not records:

@@ -1,0 +1,1 @@
+"""The team's server. It translates between HTTP and the library, and needs the `web` extra."""

@@ -1,0 +1,57 @@
+"""The server's process: one socket, the application, and the work done beside it."""
+
+from __future__ import annotations
+
+import ipaddress
+import signal
+import socket
+from contextlib import suppress
+
+import uvicorn
+
+from nightfold import settings
+from nightfold.api.app import build_app
+from nightfold.errors import Unavailable
+from nightfold.ledger import open_ledger
+from nightfold.team import workers
+
+GRACE = 10  # seconds for which requests may finish after a signal to stop
+
+
+class Server:
+    """Listens from the moment it is made, so a client may connect before `run` is called."""
+
+    def __init__(self, host: str, port: int) -> None:
+        self._ledger = open_ledger()
+        self._app = build_app(self._ledger, settings.load().server)
+        self._socket = _listen(host, port)
+        host, port = self._socket.getsockname()[:2]
+        self.address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        self.is_private = ipaddress.ip_address(host).is_loopback
+
+    def run(self) -> None:
+        """Answer until interrupted or terminated."""
+        config = uvicorn.Config(
+            self._app,
+            log_level="warning",
+            access_log=False,  # the review page's address holds a token
+            ws="none",
+            server_header=False,
+            timeout_graceful_shutdown=GRACE,
+        )
+        # Uvicorn raises the signal again when it is done, which would skip the way out of `with`.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), workers.background(self._ledger):
+            uvicorn.Server(config).run([self._socket])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        message = f"Cannot listen on port {port} of {host}."
+        raise Unavailable(message, hint="Choose another --port or --host.") from error
+    # Connections inherit it. Without it, each answer on a kept connection waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
