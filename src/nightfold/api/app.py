@@ -14,16 +14,19 @@ from starlette.exceptions import HTTPException
 
 from nightfold import __version__
 from nightfold.api import insights, review, team
-from nightfold.api.entrance import HEALTH, Area, Entrance, answer_failure
+from nightfold.api.entrance import HEALTH, Entrance, answer_failure
 from nightfold.api.wire import Json
 from nightfold.ledger import Ledger
 from nightfold.settings import ServerSettings
 
 ROUTERS = [insights.router, team.router]
-AREAS = [Area(review.PREFIX, is_page=True)]
+AREAS = [review.AREA]
 
 # These only describe the tokens in the schema. The entrance is what checks them.
-_SCHEMES = [HTTPBearer(auto_error=False), APIKeyHeader(name="x-api-key", auto_error=False)]
+_SCHEMES = [
+    Depends(HTTPBearer(auto_error=False)),
+    Depends(APIKeyHeader(name="x-api-key", auto_error=False)),
+]
 
 
 def build_app(ledger: Ledger, limits: ServerSettings) -> FastAPI:
@@ -39,8 +42,8 @@ def build_app(ledger: Ledger, limits: ServerSettings) -> FastAPI:
     app.add_exception_handler(HTTPException, answer_failure)
     app.add_exception_handler(RequestValidationError, answer_failure)
     for router in ROUTERS:
-        app.include_router(router, dependencies=[Depends(scheme) for scheme in _SCHEMES])
-    app.mount(review.PREFIX, review.page())
+        app.include_router(router, dependencies=_SCHEMES)
+    app.mount(review.AREA.prefix, review.page())
 
     @app.get(HEALTH)
     def health() -> Json:

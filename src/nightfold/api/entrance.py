@@ -66,8 +66,8 @@ class Entrance:
 
     async def _admit(self, request: Request, area: Area) -> Visit:
         token, now = _token(request, area), datetime.now().astimezone()
-        caller = token and await run_in_threadpool(access.caller_of, self._ledger, token, now)
-        if not caller:
+        caller = await run_in_threadpool(access.caller_of, self._ledger, token, now)
+        if caller is None:
             # Counted only now, so that a stranger behind the same proxy locks no seat out.
             self._strangers.spend(request.client.host if request.client else "")
             message = "The token is missing, unknown, expired or revoked."

@@ -36,7 +36,7 @@ def failure_of(error: Exception) -> Failure:
         return Failure(422, f"{place!a} is malformed: {first['msg']}.", _SCHEMA)
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            return Failure(status, error.message, error.hint)  # type: ignore[attr-defined]
+            return Failure(status, error.message, error.hint)
     # The cause names the server's files or its database, so only the log gets it.
     logging.getLogger(__name__).error("%s", error)
     message = "Something that the server depends on is down or busy."

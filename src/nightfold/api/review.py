@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, Request
 
 from nightfold.api import sight
+from nightfold.api.entrance import Area, answer_failure
 from nightfold.api.visits import CURRENT
-from nightfold.errors import Forbidden
+from nightfold.errors import NightfoldError
 from nightfold.insights.insight import Insight, listed
 from nightfold.web.app import review_app
 from nightfold.web.subjects import WAITING_SHOWN, Inbox, Subject
 
-PREFIX = "/review"
+AREA = Area("/review", lambda failure: {"said": [failure.message, failure.hint]}, is_page=True)
 
 
 def page() -> FastAPI:
-    return review_app(_admit)
+    app = review_app(_admit)
+    app.add_exception_handler(NightfoldError, answer_failure)
+    return app
 
 
 class _SeatInbox(Inbox):
@@ -32,8 +35,5 @@ class _SeatInbox(Inbox):
 
 def _admit(_: Request) -> Subject:
     visit = CURRENT.get()
-    try:
-        visit.permit("review")
-    except Forbidden as error:
-        raise HTTPException(403, error.message) from error
+    visit.permit("review")
     return Subject(visit.caller.team, inbox=_SeatInbox(visit.ledger, sight.actor(visit)))

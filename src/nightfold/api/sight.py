@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from nightfold.api.visits import Visit
+from nightfold.digest import Digest, Item
 from nightfold.errors import BadInput, NotFound
 from nightfold.insights import curation
 from nightfold.insights.insight import Decision, Insight, one
@@ -25,6 +28,19 @@ def insight(visit: Visit, insight_id: str) -> Insight:
     if found.owner not in owners_read_by(visit.caller.seat):
         raise missing
     return found
+
+
+def narrowed(visit: Visit, page: Digest) -> Digest:
+    """Return a digest without the insights that this seat may not see, or that were erased."""
+
+    def is_seen(item: Item) -> bool:
+        try:
+            return item.kind != "insight" or bool(insight(visit, item.id))
+        except NotFound:
+            return False
+
+    sections = {name: list(filter(is_seen, items)) for name, items in page.sections.items()}
+    return replace(page, sections=sections)
 
 
 def search(visit: Visit, query: str, project: str, limit: int) -> Recollection:

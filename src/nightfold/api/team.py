@@ -6,6 +6,7 @@ import msgspec
 from fastapi import APIRouter, Query
 from sqlalchemy import select
 
+from nightfold.api import sight
 from nightfold.api.visits import Visiting
 from nightfold.api.wire import Body, Count, Json, Moment, Name, Text
 from nightfold.curator.cutting import LIMIT
@@ -101,7 +102,7 @@ def team_digest(visit: Visiting) -> Json:
     """Get the team's last morning digest."""
     visit.permit("read")
     if page := digest.latest(visit.ledger):
-        return Json(page)
+        return Json(sight.narrowed(visit, page))
     raise NotFound("The team has no digest yet.", hint="One is made when working hours start.")
 
 

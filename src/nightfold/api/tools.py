@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import msgspec
 from fastapi import FastAPI
@@ -55,10 +55,10 @@ class SeatBackend:
             return sight.search(visit, query, "", limit).as_json()
 
     def save_insight(self, insight: NewInsight) -> Answer:
-        # The server cannot see which project the agent is in.
-        scope = "user" if insight.scope == "project" else insight.scope
+        if insight.scope == "project":  # the server cannot see which one the agent is in
+            insight = replace(insight, scope="user")
         with _visit() as visit:
-            return saved(sight.save(visit, Draft(**asdict(insight) | {"scope": scope})))
+            return saved(sight.save(visit, Draft(**asdict(insight))))
 
     def read_note(self) -> Answer:
         with _visit() as visit:
