@@ -14,6 +14,7 @@ from sqlalchemy import (
     Float,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -248,4 +249,41 @@ digests = Table(
     Column("page", JSON, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("sent_at", Moment),
+)
+
+memory_stores = Table(
+    "memory_stores",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    *map(_text, ("id", "team", "name", "description")),
+    Column("metadata", JSON, nullable=False),
+    *(Column(name, Moment, nullable=False) for name in ("created_at", "updated_at")),
+    Column("archived_at", Moment),
+    Index("memory_stores_by_id", "id", unique=True),
+    Index("memory_stores_by_age", "team", "serial"),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    _text("id", key=True),
+    *map(_text, ("store_id", "version_id")),
+    Column("path", LargeBinary, nullable=False),  # bytes sort alike under every collation
+    Column("created_at", Moment, nullable=False),
+    Index("memories_by_path", "store_id", "path", unique=True),
+)
+
+memory_versions = Table(
+    "memory_versions",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    *map(_text, ("id", "store_id", "memory_id", "operation", "created_by")),
+    Column("created_at", Moment, nullable=False),
+    Column("redacted_at", Moment),
+    *(Column(name, Text) for name in ("redacted_by", "path", "sha256")),
+    Column("size", Integer),
+    Column("content", LargeBinary),  # PostgreSQL's text cannot hold a NUL
+    Index("memory_versions_by_id", "id", unique=True),
+    Index("memory_versions_by_age", "store_id", "serial"),
+    Index("memory_versions_by_memory", "store_id", "memory_id", "serial"),
 )

@@ -169,6 +169,58 @@ def upgrade() -> None:
     )
     op.create_index("leases_by_seat", "leases", ["team", "seat", "night"], unique=False)
     op.create_table(
+        "memories",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("store_id", sa.Text(), nullable=False),
+        sa.Column("version_id", sa.Text(), nullable=False),
+        sa.Column("path", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("memories_by_path", "memories", ["store_id", "path"], unique=True)
+    op.create_table(
+        "memory_stores",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("archived_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("serial"),
+    )
+    op.create_index("memory_stores_by_age", "memory_stores", ["team", "serial"], unique=False)
+    op.create_index("memory_stores_by_id", "memory_stores", ["id"], unique=True)
+    op.create_table(
+        "memory_versions",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("store_id", sa.Text(), nullable=False),
+        sa.Column("memory_id", sa.Text(), nullable=False),
+        sa.Column("operation", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("redacted_at", sa.DateTime(), nullable=True),
+        sa.Column("redacted_by", sa.Text(), nullable=True),
+        sa.Column("path", sa.Text(), nullable=True),
+        sa.Column("sha256", sa.Text(), nullable=True),
+        sa.Column("size", sa.Integer(), nullable=True),
+        sa.Column("content", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("serial"),
+    )
+    op.create_index(
+        "memory_versions_by_age", "memory_versions", ["store_id", "serial"], unique=False
+    )
+    op.create_index("memory_versions_by_id", "memory_versions", ["id"], unique=True)
+    op.create_index(
+        "memory_versions_by_memory",
+        "memory_versions",
+        ["store_id", "memory_id", "serial"],
+        unique=False,
+    )
+    op.create_table(
         "outcomes",
         sa.Column("serial", sa.Integer(), nullable=False),
         sa.Column("team", sa.Text(), nullable=False),
