@@ -39,7 +39,8 @@ def test_a_proposal_waits_then_stalls_and_a_dismissed_conflict_leaves(memory, cl
     dream(memory, now=NOW)
     page = digest(now=NOW + 7 * DAY)
     assert (kinds(page, "waiting"), kinds(page, "problems")) == (["proposal"], [])
-    assert kinds(digest(now=NOW + 8 * DAY), "problems") == ["stalled"]
+    assert kinds(late := digest(now=NOW + 8 * DAY), "problems") == ["stalled"]
+    assert "no dream has replaced it" in str(late)
     assert f"nightfold review {memory.path}" in cli("digest")
     [conflict] = page.sections["conflicts"]
     review.reject(memory, [conflict.id])

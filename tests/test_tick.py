@@ -35,14 +35,14 @@ def project(home, name="app", inside=False):
     return open_store(write(folder, {"MEMORY.md": INDEX}))
 
 
-def converse(home, name, at, turns=1):
+def converse(home, name, at, turns=1, text="What does this function return?"):
     said = {
         "type": "user",
         "sessionId": name,
         "cwd": str(home / "app"),
         "timestamp": at.isoformat(),
     }
-    message = {"role": "user", "content": "What does this function return?"}
+    message = {"role": "user", "content": text}
     lines = (json.dumps({**said, "uuid": f"{name}-{n}", "message": message}) for n in range(turns))
     write(
         home / ".claude/projects" / slug(home / "app"), {f"{name}.jsonl": "\n".join(lines) + "\n"}
@@ -144,3 +144,50 @@ def test_a_dream_never_starts_a_dream(home, monkeypatch):
     monkeypatch.setenv("NIGHTFOLD_DREAMING", "1")
     assert tick([store], later(2))[0].status == "deferred"
     assert review.history(store) == []
+
+
+@pytest.mark.parametrize("files", [{}, {"docs/adr/0001-queue.md": "# Use a queue\n\nAccepted.\n"}])
+@pytest.mark.parametrize("by", ["timer", "hook"])
+def test_a_project_with_no_memory_yet_gets_its_first_lesson(home, cli, monkeypatch, by, files):
+    from nightfold.jobs.work import handle
+
+    root = write(home / "app", {"README.md": "An app.\n", **files})
+    git(root, "init")
+    configure(home, "[schedule]\nmin_conversations = 2")
+    for days in (1, 2):
+        converse(home, f"s{days}", later(-days), text="No, always use pnpm here, never npm.")
+    memory = home / f".claude/projects/{slug(root)}/memory"
+    cli("status")
+    assert not memory.exists()
+    cli("tick") if by == "timer" else handle("stop", root, "")
+    assert not list(memory.iterdir())
+    monkeypatch.chdir(root)
+    cli("adopt", "--all")
+    assert "pnpm" in (memory / "MEMORY.md").read_text()
+
+
+def test_a_project_that_keeps_its_memory_elsewhere_gets_no_second_store(home, cli):
+    store = project(home, inside=True)
+    converse(home, "s", later(-1))
+    assert [x["store"] for x in cli("tick", "--json")["stores"]] == [str(store.path)]
+    assert not list(home.glob(".claude/projects/*/memory"))
+
+
+def test_a_folder_that_holds_only_a_store_names_that_store(home, cli):
+    dream(open_store(write(home / "bare/.claude/memory", {"MEMORY.md": INDEX})))
+    assert [event["kind"] for event in cli("history", home / "bare", "--json")] == ["dream"]
+    (home / "bare/notes").mkdir()
+    assert "is empty" in cli("history", home / "bare/notes", status=1)
+
+
+def test_a_tick_says_what_it_could_not_send(home, cli):
+    store = project(home)
+    with (
+        pytest.raises(OSError, match="Disk"),
+        State(store).locked(),
+        State(store).dreaming(later(0)),
+    ):
+        raise OSError("Disk full")
+    configure(home, '[notify]\nfailures = ["tulip-door"]')
+    [line] = cli("tick", "--json")["unsent"]
+    assert "Target 1 of `notify.failures`" in line

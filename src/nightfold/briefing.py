@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -12,7 +13,7 @@ from nightfold import settings
 from nightfold.errors import NightfoldError
 from nightfold.facts import feeds, remembered_stores
 from nightfold.hooks import board
-from nightfold.memory.discovery import stores_of
+from nightfold.memory.discovery import first_stores, stores_of
 from nightfold.memory.project import Project
 from nightfold.memory.secrets import mask
 from nightfold.memory.store import Store
@@ -34,9 +35,23 @@ def refresh(store: Store, now: datetime) -> None:
         write(project.root, stores_for(project.root), now)
 
 
+def catch_up(store: Store, now: datetime) -> None:
+    """Rewrite the briefings that a change to the store has put out of date, worktrees' too."""
+    watched = {str(path) for path in (*_watched(store), settings.home() / "stores")}
+    for path in Path(board.place("briefings")).glob("[!.]*"):
+        found = board.read("briefings", path.name)
+        stamps, folder = found.get("stamps", {}), Path(found.get("folder", ""))
+        if not any(board.stamp(x) != stamps[x] for x in watched & stamps.keys()):
+            continue
+        with suppress(NightfoldError, OSError):  # the next session's start makes up for it
+            if folder.is_absolute() and feeds(folder, store, store.project()):
+                write(folder, stores_for(folder), now)
+
+
 def stores_for(folder: Path) -> list[Store]:
     """Return the stores that conversations in `folder` are about."""
-    found = {store.path: store for store in stores_of(folder)}
+    stores = [*stores_of(folder), *first_stores(folder)]
+    found = {store.path: store for store in stores}
     for store in remembered_stores():
         if store.path not in found and feeds(folder, store, store.project()):
             found[store.path] = store
@@ -50,7 +65,8 @@ def write(folder: Path, stores: Sequence[Store], now: datetime) -> None:
     in_turn = zip_longest(*(_reminders(store, now) for store in stores))
     reminders = islice((line for lines in in_turn for line in lines if line), REMINDERS)
     lines = [*reminders, *_instincts(folder, now)]
-    board.write("briefings", board.key(str(folder)), {"lines": lines, "stamps": stamps})
+    briefing = {"folder": str(folder), "lines": lines, "stamps": stamps}
+    board.write("briefings", board.key(str(folder)), briefing)
 
 
 def write_nothing(folder: Path) -> None:
@@ -87,8 +103,8 @@ def _vanished(state: State) -> Iterator[tuple[str, str, str]]:
     ids = {*lately, *guard.still_missing(state)}
     lost = [x for x in guard.restorable(state, live) if x.difference.rule and x.id in ids]
     if lost:
-        more = f" (and {len(lost) - 1} more)" if len(lost) > 1 else ""
-        text = f"A rule has vanished from memory: “{_quoted(lost[0].difference.entry.body)}”{more}."
+        more = f" (and {len(lost) - 1} more)." if len(lost) > 1 else ""
+        text = f"A rule has vanished from memory: “{_quoted(lost[0].difference.entry.body)}”{more}"
         yield " ".join(sorted(loss.id for loss in lost)), text, "restore"
 
 

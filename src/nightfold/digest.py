@@ -136,7 +136,7 @@ def _of_proposal(state: State, proposal: Proposal, now: datetime) -> Iterator[tu
         title = f"A proposal with {tally(proposal.open_changes)}"
         yield "waiting", _about(state, "proposal", title, "review", proposal.id)
         if (age := now - proposal.created) > STALLED:
-            title = f"A proposal has been pending for {age.days} days, and holds back new dreams."
+            title = f"A proposal has been pending for {age.days} days; no dream has replaced it."
             yield "problems", _about(state, "stalled", title, "review", proposal.id)
     decided = proposal.accepted | proposal.rejected
     for finding in proposal.findings:

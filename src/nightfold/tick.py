@@ -13,7 +13,7 @@ from nightfold import briefing, settings
 from nightfold.errors import NightfoldError, Refused
 from nightfold.facts import facts_of, remembered_stores
 from nightfold.hooks import is_dreaming
-from nightfold.memory.discovery import all_stores
+from nightfold.memory.discovery import all_stores, first_stores
 from nightfold.memory.secrets import mask
 from nightfold.memory.store import Store
 from nightfold.proposals.curation import Curation
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from nightfold.curator.asking import Asking
     from nightfold.learning.night import Night
 
-__all__ = ["Outcome", "every_store", "facts_of", "tick", "timer", "when"]
+__all__ = ["Firing", "Outcome", "every_store", "facts_of", "tick", "timer", "when"]
 
 LEASE_WAIT = 3.0  # seconds; the holder may only be looking, at facts older than ours
 
@@ -43,22 +43,28 @@ class Outcome:
     adopted: int = 0  # changes
 
 
+@dataclass(frozen=True, slots=True)
+class Firing:
+    outcomes: list[Outcome]
+    unsent: list[str]  # why a notification did not go out
+
+
 def when(store: Store, now: datetime) -> Due:
     """Say whether the store is due, and if not, why. Nothing is written."""
     return due(facts_of(store, now), settings.load(), now)
 
 
-def timer(stores: list[Store] | None = None, *, by_hand: bool = False) -> list[Outcome]:
+def timer(stores: list[Store] | None = None, *, by_hand: bool = False) -> Firing:
     """One firing of the timer: tick these stores, or else all, and then send what is owed."""
     from nightfold import notify
 
     if not by_hand:
         activity.note_timer(datetime.now().astimezone())
-    outcomes = tick(every_store() if stores is None else stores)
-    if not is_dreaming():
-        activity.prune(now := datetime.now().astimezone())
-        notify.after_tick(now)
-    return outcomes
+    outcomes = tick(every_store(make=True) if stores is None else stores)
+    if is_dreaming():
+        return Firing(outcomes, [])
+    activity.prune(now := datetime.now().astimezone())
+    return Firing(outcomes, notify.after_tick(now))
 
 
 def tick(stores: Iterable[Store], now: datetime | None = None) -> list[Outcome]:
@@ -74,9 +80,12 @@ def tick(stores: Iterable[Store], now: datetime | None = None) -> list[Outcome]:
     return outcomes
 
 
-def every_store() -> list[Store]:
-    """Return the stores that are discovered, named in the settings, or were worked on before."""
-    found = {store.path: store for store in all_stores()}
+def every_store(*, make: bool = False) -> list[Store]:
+    """Return the stores that are discovered, named in the settings, or were worked on before.
+
+    With `make`, a project that awaits its first lesson gets an empty folder for it.
+    """
+    found = {store.path: store for store in (*all_stores(), *first_stores(make=make))}
     for store in remembered_stores():
         found.setdefault(store.path, store)
     return list(found.values())
@@ -95,6 +104,7 @@ def _visit(store: Store, now: datetime | None) -> Outcome:
         finally:
             with suppress(NightfoldError, OSError):  # the next session's start makes up for it
                 briefing.refresh(store, now)
+            briefing.catch_up(store, now)
 
 
 def _dream(store: Store, reason: str, now: datetime) -> Outcome:

@@ -57,8 +57,9 @@ def test_twenty_stops_at_once_start_one_dream_and_import_nothing_of_the_project(
     limits = "[schedule]\nmin_hours = 0\nruns_per_night = 9\npending_days = 0\nbackstop = false"
     write(home / "nightfold", {"config.toml": f"{limits}\nmin_conversations = 20"})
     command = [NIGHTFOLD, "hook", "stop"]
-    hooks = [subprocess.Popen(command, stdin=subprocess.PIPE, cwd=home / "app") for _ in range(20)]
-    for number, hook in enumerate(hooks):
+    hooks = []
+    for number in range(20):
+        hooks.append(hook := subprocess.Popen(command, stdin=subprocess.PIPE, cwd=home / "app"))
         hook.stdin.write(json.dumps({"session_id": f"s{number}"}).encode())
         hook.stdin.close()
     assert [hook.wait() for hook in hooks] == [0] * 20
@@ -130,8 +131,32 @@ def test_an_unchanged_reminder_is_given_once_a_week(home, app, fire):
 def test_a_briefing_that_is_out_of_date_is_not_given(app, fire, cli):
     dream(app)
     briefing.refresh(app, now())
-    cli("adopt", app.path)
+    write(app.root, {"MEMORY.md": RULE})
     assert fire("session-start")[0] == ""
+
+
+@pytest.mark.parametrize("commands", [["adopt"], ["adopt", "undo"], ["reject"]])
+def test_a_command_leaves_the_next_session_nothing_to_wait_for(home, app, fire, cli, commands):
+    briefing.refresh(app, now())
+    cli("dream", app.path)
+    assert "waiting for review" in fire("session-start")[0]
+    for command in commands:
+        cli(command, app.path)
+        assert events._briefing(board.key(str(home / "app")))[1]
+
+
+def test_a_briefing_that_never_comes_costs_a_moment_and_keeps_the_instincts(
+    home, monkeypatch, capfd
+):
+    lines = [["id", "A stale reminder"], ["", "An instinct"]]
+    board.write("briefings", board.key(str(home)), {"lines": lines, "stamps": {str(home): "old"}})
+    monkeypatch.setattr(events, "_received", lambda: {"cwd": str(home)})
+    monkeypatch.setattr(events, "detach", lambda *job: None)
+    start = time.monotonic()
+    events.session_start(events.Call("session-start"))
+    assert time.monotonic() - start < 0.8
+    told = json.loads(capfd.readouterr().out)["hookSpecificOutput"]
+    assert told["additionalContext"] == "An instinct"
 
 
 def test_a_vanished_rule_is_quoted_on_one_short_line_without_its_secret(app, fire):

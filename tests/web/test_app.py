@@ -122,3 +122,18 @@ def test_a_difference_spells_both_texts(old, new):
 def test_neighbouring_words_change_as_one_phrase():
     spans = difference("ship on Monday morning", "ship on Friday night")
     assert spans == [("same", "ship on "), ("del", "Monday morning"), ("ins", "Friday night")]
+
+
+def test_the_last_rejection_can_be_taken_back_but_a_dropped_proposal_cannot(store):
+    memory = dreamed(store, INDEX)
+    client, accept = mounted(Subject("shop", Folder(memory))), acceptance(memory)
+    for change in proposals.latest(memory)[0].changes:
+        client.post("/review/actions", json=accept | {"do": "reject", "id": change.id})
+    assert proposals.latest(memory)[0].status == "rejected"
+    assert 'data-do="accept"' in client.get("/review/").text
+    assert client.post("/review/actions", json=accept).status_code == 200
+    reopened = proposals.latest(memory)[0]
+    assert (reopened.status, [c.id for c in reopened.approved]) == ("pending", [accept["id"]])
+    proposals.reject(memory)
+    assert 'data-do="accept"' not in client.get("/review/").text
+    assert client.post("/review/actions", json=accept).status_code == 409

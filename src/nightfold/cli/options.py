@@ -5,15 +5,19 @@ from __future__ import annotations
 import functools
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
 from nightfold.errors import BadInput
+from nightfold.hooks import board
 from nightfold.memory.budget import Budget
 from nightfold.memory.detection import layout_names
+from nightfold.memory.discovery import awaits_lessons
 from nightfold.memory.store import Store, open_store
 from nightfold.proposals.state import State
 
@@ -65,7 +69,10 @@ budget_option = click.option(
 def opened_store(named: Path | str | None, layout: str | None, budget: str | None) -> Store:
     """A store that Nightfold has worked on may have been emptied since, which is worth seeing."""
     return open_store(
-        named, layout=layout, budget=budget, may_be_empty=lambda s: State(s).folder.exists()
+        named,
+        layout=layout,
+        budget=budget,
+        may_be_empty=lambda s: State(s).folder.exists() or awaits_lessons(s),
     )
 
 
@@ -77,9 +84,24 @@ def store_argument(command: Command) -> Command:
     def opened(store: Path | None, **options: Any) -> None:
         click.get_current_context().meta["store"] = store
         layout, budget = options.pop("layout", None), options.pop("budget", None)
-        command(opened_store(store, layout, budget), **options)
+        with _briefing_afterwards(opened_store(store, layout, budget)) as found:
+            command(found, **options)
 
     return opened
+
+
+@contextmanager
+def _briefing_afterwards(store: Store) -> Iterator[Store]:
+    """If a command changes the store's records, spare the next `session-start` its wait."""
+    records = [str(State(store).folder / name) for name in ("history.json", "decisions.json")]
+    before = [*map(board.stamp, records)]
+    try:
+        yield store
+    finally:
+        if before != [*map(board.stamp, records)] and board.stamp(board.place("briefings")):
+            from nightfold.briefing import catch_up
+
+            catch_up(store, datetime.now().astimezone())
 
 
 def invocation(command: str) -> str:

@@ -31,12 +31,16 @@ def tick(store: Path | None, as_json: bool) -> None:
 
     is_watched = sys.stdout.isatty()
     stores = [opened_store(store, None, None)] if store else None
-    outcomes = timer(stores, by_hand=is_watched)
+    firing = timer(stores, by_hand=is_watched)
+    outcomes = firing.outcomes
     if as_json:
-        emit({"stores": [asdict(x) | {"not_before": _iso(x.not_before)} for x in outcomes]})
+        rows = [asdict(x) | {"not_before": _iso(x.not_before)} for x in outcomes]
+        emit({"stores": rows, "unsent": firing.unsent})
     elif is_watched:
         for line in [*map(_described, outcomes)] or ["Found no memory store."]:
             say(line)
+        for line in firing.unsent:
+            say(line, fg="yellow")
     if any(outcome.status == "failed" for outcome in outcomes):
         click.get_current_context().exit(1)
 

@@ -11,7 +11,7 @@ from nightfold.hooks import board
 from nightfold.hooks.detaching import detach
 
 RECHECK = 300  # seconds for which further turns of one conversation start no job
-PATIENCE = 2.0  # seconds to wait for stdin, or for a briefing that is out of date
+PATIENCE = 0.4  # seconds that a hook waits in all: for stdin, then for a fresh briefing
 WEEK = 7 * 86_400
 _LARGEST = 64 << 20  # bytes of stdin
 
@@ -22,6 +22,7 @@ class Call:
     def __init__(self, event: str) -> None:
         self.event = event
         self.at = time.time()
+        self.deadline = time.monotonic() + PATIENCE
         self.fields = _received()
         self.transcript = self.text("transcript_path")
         self.conversation = self.text("session_id") or self.transcript
@@ -54,13 +55,12 @@ def session_start(call: Call) -> int:
     if not call.fields:
         return 0
     name = board.key(call.folder)
-    lines = _briefing(name)
+    lines, is_fresh = _briefing(name)
     detach(call.event, call.folder, "")
-    deadline = time.monotonic() + PATIENCE
-    while lines is None and time.monotonic() < deadline:
+    while not is_fresh and time.monotonic() < call.deadline:
         time.sleep(0.02)
-        lines = _briefing(name)
-    if context := "\n".join(_untold(lines or [], name, call.at)):
+        lines, is_fresh = _briefing(name)
+    if context := "\n".join(_untold(lines, name, call.at)):
         output = {"hookEventName": "SessionStart", "additionalContext": context}
         # Unbuffered: a closed pipe would otherwise fail at exit, and change the status.
         os.write(1, json.dumps({"hookSpecificOutput": output}).encode() + b"\n")
@@ -94,11 +94,12 @@ def _note(call: Call) -> object:
     return known.get("event")
 
 
-def _briefing(name: str) -> list[list[str]] | None:
-    """Return the lines that a job left, unless something that they rest on has changed."""
-    found = board.read("briefings", name)
+def _briefing(name: str) -> tuple[list[list[str]], bool]:
+    """Return the lines that a job left, and whether they are fresh. If not, without reminders."""
+    if not (found := board.read("briefings", name)):
+        return [], False
     is_fresh = all(board.stamp(path) == stamp for path, stamp in found.get("stamps", {}).items())
-    return found.get("lines") if is_fresh else None
+    return [[id, text] for id, text in found["lines"] if is_fresh or not id], is_fresh
 
 
 def _untold(lines: list[list[str]], name: str, now: float) -> list[str]:
@@ -113,7 +114,7 @@ def _untold(lines: list[list[str]], name: str, now: float) -> list[str]:
 def _received() -> dict[str, object]:
     """Return stdin's JSON object, or an empty one. The pipe need not be closed after it."""
     data = bytearray()
-    deadline = time.monotonic() + PATIENCE / 2
+    deadline = time.monotonic() + PATIENCE
     while len(data) < _LARGEST and _is_ready(deadline) and (chunk := os.read(0, 1 << 20)):
         data += chunk
         if chunk.rstrip().endswith(b"}"):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nightfold import briefing
 from nightfold.errors import NightfoldError
+from nightfold.memory.discovery import first_stores
 from nightfold.memory.store import Store
 from nightfold.proposals import guard
 from nightfold.proposals.journal import working_on
@@ -16,6 +17,7 @@ from nightfold.proposals.journal import working_on
 
 def handle(event: str, folder: Path, transcript: str) -> None:
     try:
+        first_stores(folder, make=True)
         stores = briefing.stores_for(folder)
         if event == "session-start":  # the hook may be waiting, and a dream may hold the lock
             briefing.write(folder, stores, datetime.now().astimezone())

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nightfold.errors import BadInput
-from nightfold.memory import places
+from nightfold.memory import git, places
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store, store_at
@@ -25,6 +25,34 @@ def all_stores() -> list[Store]:
 def stores_of(project_root: Path) -> list[Store]:
     """Return a project's stores, its main one first."""
     return _stores(places.of_project(project_root))
+
+
+def first_stores(folder: Path | None = None, *, make: bool = False) -> list[Store]:
+    """Return the empty stores that await lessons: of the project at `folder`, or else of all.
+
+    With `make`, an empty folder is created for each that has none yet.
+    """
+    found = []
+    for place in places.beside_transcripts(folder and (git.main_root(folder) or folder)):
+        with suppress(BadInput, OSError):
+            if make and not place.exists() and _lacks_memory(place):
+                place.mkdir(mode=0o700, exist_ok=True)
+            if place.is_dir() and (store := store_at(place)) and awaits_lessons(store):
+                found.append(store)
+    return found
+
+
+def awaits_lessons(store: Store) -> bool:
+    """Whether it is Claude Code's empty store for a project with transcripts and no memory."""
+    place = store.reached_by or store.path
+    return places.has_transcripts(place) and store.is_empty() and _lacks_memory(place)
+
+
+def _lacks_memory(place: Path) -> bool:
+    root = places.project_of(place)
+    if root is None or not places.is_remembered_at(root, place):
+        return False
+    return all(store.layout.name == "decisions" for store in stores_of(root))
 
 
 def neighbours(store: Store, project: Project | None) -> dict[str, Snapshot]:

@@ -139,6 +139,21 @@ def on_machine() -> Iterator[Path]:
         yield from of_project(project)
 
 
+def beside_transcripts(project: Path | None = None) -> list[Path]:
+    """Return where Claude Code would keep the memory of this project, or of each that it ran in."""
+    folders = _matching(claude_home(), f"projects/{slug(project) if project else '*'}")
+    return list(filter(has_transcripts, (folder / "memory" for folder in folders)))
+
+
+def has_transcripts(store: Path) -> bool:
+    return _is_claudes(store) and bool(_matching(store.parent, "*.jsonl"))
+
+
+def is_remembered_at(project: Path, store: Path) -> bool:
+    """Whether Claude Code loads the project's memory from `store`: not a worktree's, nor moved."""
+    return os.path.realpath(next(of_project(project))) == os.path.realpath(store)
+
+
 def known_projects() -> list[Path]:
     """Return the current project and those that agents have worked on, if they still exist."""
     roots = (git.main_root(path) or path.resolve() for path in filter(os.path.isdir, _projects()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -99,15 +99,20 @@ def open_store(
     `layout` and `budget` win over the settings, which win over what is detected.
     """
     named = places.absolute(path or ".")
+
+    def first(candidates: Iterable[Path]) -> Store | None:
+        stores = (store_at(place, layout, budget) for place in filter(os.path.isdir, candidates))
+        return next((x for x in stores if x and (not x.is_empty() or may_be_empty(x))), None)
+
     if path is not None and (store := store_at(named, layout, budget)):
         awaits_pages = store.layout.name == "wiki"  # its first page comes from a dream
-        if store.is_empty() and not (awaits_pages or may_be_empty(store)):
-            raise BadInput(f"{store.path} is empty: it has no Markdown text.", hint=_LIST_STORES)
-        return store
-    for place in filter(os.path.isdir, places.of_project(named) if path else _near(named)):
-        store = store_at(place, layout, budget)
-        if store and (not store.is_empty() or may_be_empty(store)):
+        if not store.is_empty() or awaits_pages or may_be_empty(store):
             return store
+        if held := first(_owned_by(store.path)):
+            return held
+        raise BadInput(f"{store.path} is empty: it has no Markdown text.", hint=_LIST_STORES)
+    if store := first(places.of_project(named) if path else _near(named)):
+        return store
     hint = f"Name one, as in `nightfold dream CLAUDE.md`. {_LIST_STORES}"
     raise BadInput(
         f"Found no memory store for {named if path else 'the current folder'}.", hint=hint
@@ -173,6 +178,13 @@ def _spelled_as_on_disk(path: Path) -> str:
         return path.name
     alike = [name for name in names if name.lower() == path.name.lower()]
     return alike[0] if len(alike) == 1 else path.name
+
+
+def _owned_by(folder: Path) -> Iterator[Path]:
+    """A folder with no text may be a project. The stores of one above it are not what was named."""
+    for place in places.of_project(folder) if folder.is_dir() else ():
+        if folder in place.parents or place.parent.name == places.slug(folder):
+            yield place
 
 
 def _near(here: Path) -> Iterator[Path]:

@@ -39,6 +39,20 @@ def current(state: State) -> Proposal:
     return proposal
 
 
+def is_revisable(proposal: Proposal, events: Iterable[Event]) -> bool:
+    """Rejections made one by one can be taken back, even the last. Dropping a proposal is final."""
+    is_dropped = (event.kind == "reject" and event.id == proposal.id for event in events)
+    return proposal.status != "rejected" or not any(is_dropped)
+
+
+def _under_review(state: State) -> Proposal:
+    """Like `current`, but reopens what its last rejection closed. `_saved` may close it again."""
+    proposal = state.proposal()
+    if proposal and proposal.status == "rejected" and is_revisable(proposal, state.history()):
+        return replace(proposal, status="pending")
+    return current(state)
+
+
 def put_forward(state: State, proposal: Proposal, snapshot: Snapshot) -> Proposal:
     """Make this the store's proposal. What was accepted in a pending one stays accepted."""
     last = state.proposal()
@@ -67,12 +81,14 @@ def put_forward(state: State, proposal: Proposal, snapshot: Snapshot) -> Proposa
 def accept(store: Store, change_id: str) -> Proposal:
     """Have the next adoption apply this change, safe or not."""
     with working_on(store) as state, state.deciding() as decisions:
-        proposal = current(state)
+        proposal = _under_review(state)
         change = proposal.change(change_id)
         decisions.declined.discard(change.id)
         decisions.kept -= _moved_content(state.snapshot(proposal), [change])
         accepted, rejected = proposal.accepted | {change.id}, proposal.rejected - {change.id}
-        if rejected == proposal.rejected:  # the draft holds the change already
+        if (
+            rejected == proposal.rejected and proposal.open_changes
+        ):  # the draft holds the change already
             state.save_proposal(proposal := replace(proposal, accepted=accepted))
             return proposal
         return _saved(state, replace(proposal, accepted=accepted, rejected=rejected))
@@ -81,7 +97,7 @@ def accept(store: Store, change_id: str) -> Proposal:
 def reject(store: Store, only: Collection[str] = (), *, now: datetime | None = None) -> Proposal:
     """Drop the proposal, or `only` these changes and findings. They are not proposed again."""
     with working_on(store) as state, state.deciding() as decisions:
-        proposal = current(state)
+        proposal = _under_review(state) if only else current(state)
         dismissed = {finding.id for finding in proposal.findings if finding.id in only}
         changes = [proposal.change(i) for i in only if i not in dismissed]
         if not only:
@@ -123,49 +139,52 @@ def wording(change: Change, snapshot: Snapshot) -> str | None:
 
 def edit_change(store: Store, change_id: str, text: str) -> Proposal:
     """Accept a change with `text` in place of its `wording`."""
-    text = "\n".join(text.strip("\r\n").splitlines())
     with working_on(store) as state:
         proposal = current(state)
-        old, snapshot = _worded(proposal.change(change_id)), state.snapshot(proposal)
-        if old is None or not text.strip():
-            hint = "Accept or reject it instead."
-            raise BadInput(f"Change {change_id} would have no text to write.", hint=hint)
-        if isinstance(old, Add):
-            new: Edit = replace(old, text=text)
-        else:
-            entry = snapshot.find(old.entry)
-            new = Rewrite(old.entry, entry.text if entry else "", text)
-        changes = tuple(_with_edit(change, old, new, text) for change in proposal.changes)
-        edited = {change.id for change in changes if new in change.edits} - proposal.rejected
-        return _saved(
-            state, replace(proposal, changes=changes, accepted=proposal.accepted | edited)
-        )
+        return _saved(state, with_wording(proposal, state.snapshot(proposal), change_id, text))
+
+
+def with_wording(proposal: Proposal, snapshot: Snapshot, change_id: str, text: str) -> Proposal:
+    text = "\n".join(text.strip("\r\n").splitlines())
+    old = _worded(proposal.change(change_id))
+    if old is None or not text.strip():
+        hint = "Accept or reject it instead."
+        raise BadInput(f"Change {change_id} would have no text to write.", hint=hint)
+    if isinstance(old, Add):
+        new: Edit = replace(old, text=text)
+    else:
+        entry = snapshot.find(old.entry)
+        new = Rewrite(old.entry, entry.text if entry else "", text)
+    changes = tuple(_with_edit(change, old, new, text) for change in proposal.changes)
+    edited = {change.id for change in changes if new in change.edits} - proposal.rejected
+    return replace(proposal, changes=changes, accepted=proposal.accepted | edited)
 
 
 def choose(store: Store, finding_id: str, number: int) -> Proposal:
     """Settle a conflict: its entry `number` (from 1) survives, and supersedes the others."""
     with working_on(store) as state:
-        proposal = current(state)
-        finding = next((f for f in proposal.findings if f.id == finding_id and f.is_choice), None)
-        if finding is None or not 1 <= number <= len(finding.entries):
-            message = f"The proposal has no conflict {finding_id} with an entry {number} to choose."
-            raise BadInput(message, hint="`nightfold show --all` lists the findings.")
-        survivor = finding.entries[number - 1]
-        others = [address for address in finding.entries if address != survivor]
-        edits = [Retire(other, survivor) for other in others]
-        reason = "The owner chose between conflicting entries."
-        change = Change.of("supersede", reason, edits, safe=False, entries=[survivor, *others])
-        # A second choice replaces the first.
-        rest = [
-            c
-            for c in proposal.changes
-            if (c.kind, {*c.entries}) != (change.kind, {*change.entries})
-        ]
-        status = "pending" if proposal.status == "empty" else proposal.status
-        accepted = proposal.accepted | {change.id, finding.id}
-        return _saved(
-            state, replace(proposal, changes=(*rest, change), accepted=accepted, status=status)
-        )
+        return _saved(state, with_choice(_under_review(state), finding_id, number))
+
+
+def with_choice(proposal: Proposal, finding_id: str, number: int) -> Proposal:
+    finding = next((f for f in proposal.findings if f.id == finding_id and f.is_choice), None)
+    if finding is None or not 1 <= number <= len(finding.entries):
+        message = f"The proposal has no conflict {finding_id} with an entry {number} to choose."
+        raise BadInput(message, hint="`nightfold show --all` lists the findings.")
+    survivor = finding.entries[number - 1]
+    others = [address for address in finding.entries if address != survivor]
+    edits = [Retire(other, survivor) for other in others]
+    reason = "The owner chose between conflicting entries."
+    change = Change.of("supersede", reason, edits, safe=False, entries=[survivor, *others])
+    # A second choice replaces the first.
+    rest = [
+        c
+        for c in proposal.changes
+        if (c.kind, {*c.entries}) != (change.kind, {*change.entries})
+    ]
+    status = "pending" if proposal.status == "empty" else proposal.status
+    accepted = proposal.accepted | {change.id, finding.id}
+    return replace(proposal, changes=(*rest, change), accepted=accepted, status=status)
 
 
 def _worded(change: Change) -> Add | Rewrite | None:

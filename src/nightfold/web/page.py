@@ -18,6 +18,7 @@ from nightfold.proposals import Proposal
 from nightfold.proposals.changes import counted
 from nightfold.proposals.overview import Loading, after_adoption
 from nightfold.proposals.records import Event
+from nightfold.proposals.review import is_revisable
 from nightfold.web.cards import notices, ranked
 from nightfold.web.chart import chart
 from nightfold.web.subjects import Subject
@@ -32,7 +33,7 @@ class Line(NamedTuple):
 
 
 def render(subject: Subject) -> str:
-    values: dict[str, Any] = {"title": subject.title, "proposal": None}
+    values: dict[str, Any] = {"title": subject.title, "proposal": None, "is_open": False}
     values["insights"] = subject.inbox.waiting() if subject.inbox else []
     if subject.memory and (latest := subject.memory.latest()):
         values |= _about(*latest, subject.memory.history())
@@ -58,6 +59,7 @@ def _about(proposal: Proposal, snapshot: Snapshot, history: list[Event]) -> dict
     writes = [event for event in history if event.kind in ("adopt", "undo")]
     return {
         "proposal": proposal,
+        "is_open": is_revisable(proposal, history),
         "budget": snapshot.layout.budget,
         "before": before,
         "after": after,

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
-from nightfold import proposals
+from nightfold import briefing, proposals
 from nightfold.insights import curation
 from nightfold.insights.insight import Insight, listed
 from nightfold.learning.lessons import note_promotions
@@ -71,6 +72,7 @@ class Folder:
     def _noted(self, adoption: Adoption) -> Adoption:
         if self.ledger:
             note_promotions(State(self.store), self.ledger)
+        briefing.catch_up(self.store, datetime.now().astimezone())
         return adoption
 
 
