@@ -14,13 +14,14 @@ from starlette.exceptions import HTTPException
 
 from nightfold import __version__
 from nightfold.api import insights, review, team
-from nightfold.api.entrance import HEALTH, Entrance, answer_failure
+from nightfold.api.entrance import HEALTH, Area, Entrance, answer_failure
+from nightfold.api.v1 import envelope, stores
 from nightfold.api.wire import Json
 from nightfold.ledger import Ledger
 from nightfold.settings import ServerSettings
 
-ROUTERS = [insights.router, team.router]
-AREAS = [review.AREA]
+ROUTERS = [insights.router, team.router, stores.router]
+AREAS = [review.AREA, Area(stores.router.prefix, envelope.shape)]
 
 # These only describe the tokens in the schema. The entrance is what checks them.
 _SCHEMES = [
