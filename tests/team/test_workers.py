@@ -1,11 +1,15 @@
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import text
 
-from nightfold.team import jobs, workers
+from nightfold.insights.seats import read_note
+from nightfold.settings import Hours
+from nightfold.team import jobs, members, workers
 
 NOW = datetime(2026, 6, 15, 23, tzinfo=UTC)
 on_postgresql = pytest.mark.parametrize("ledger", ["postgresql"], indirect=True)
@@ -87,3 +91,15 @@ def test_a_dead_workers_job_is_run_by_another(ledger, chores):
         connection.execute(text(abandoned))
     with workers.background(ledger, every=1):
         assert soon(lambda: chores.done == [("red", "mop")])
+
+
+def test_the_worker_command_dreams_for_a_due_seat_and_stops_when_told(ledger):
+    start, end = (f"{datetime.now(UTC) - timedelta(hours=ago):%H:%M}" for ago in (9, 1))
+    members.add_seat(ledger, "ada")
+    members.configure_team(ledger, hours=Hours("UTC", ("daily",), start, end), dreams=True)
+    with subprocess.Popen([sys.executable, "-m", "nightfold", "worker"]) as worker:
+        try:
+            assert soon(lambda: "## Last dream" in read_note(ledger, "ada"))
+        finally:
+            worker.terminate()
+    assert worker.returncode == 0

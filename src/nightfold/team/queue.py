@@ -41,6 +41,8 @@ def work(ledger: Ledger, every: int, concurrency: int, stop: Event, woken: Event
             asyncio.run(_work(_app(ledger, every), concurrency, stop, woken))
         except (ConnectorException, psycopg.Error) as error:
             _log.warning("The queue is out of reach: %s", error.__cause__ or error)
+        except Exception:  # noqa: BLE001 - a process with no worker would look well, and not dream
+            _log.exception("The worker failed.")
         stop.wait(PAUSE)
 
 
