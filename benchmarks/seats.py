@@ -5,10 +5,10 @@ import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 
+from nightfold.fence import Caller
 from nightfold.ledger import open_ledger, tables
 from nightfold.settings import Hours
 from nightfold.team import dreaming, lanes, leases, members, packet
-from nightfold.team.fence import Caller
 
 NIGHT = datetime(2026, 3, 2, 22, tzinfo=UTC)
 

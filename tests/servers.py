@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
+from nightfold.fence import Caller
 from nightfold.insights import seats
 from nightfold.ledger import Ledger, open_ledger
 from nightfold.team import access
-from nightfold.team.fence import Caller
 
 
 @dataclass

@@ -5,12 +5,12 @@ from markdown_it import MarkdownIt
 from support import signal, write
 
 from nightfold.cli.digest import markdown
-from nightfold.digest import Digest, Item, digest
 from nightfold.dream import dream
 from nightfold.insights.insight import amend
 from nightfold.insights.reconcile import Door
 from nightfold.insights.surfacing import surface_candidates
 from nightfold.memory.store import open_store
+from nightfold.morning.digest import Digest, Item, digest
 from nightfold.proposals import review
 from nightfold.proposals.state import State, save
 

@@ -10,7 +10,7 @@ from support import write
 
 from nightfold.dream import dream
 from nightfold.memory.store import open_store
-from nightfold.notify import after_tick
+from nightfold.morning.notify import after_tick
 from nightfold.proposals.records import Event
 from nightfold.proposals.state import State, save
 

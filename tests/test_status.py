@@ -6,14 +6,14 @@ from datetime import date, datetime, timedelta
 import pytest
 from support import read, write
 
-from nightfold import notify
 from nightfold.curator.desk import Desk
 from nightfold.dream import dream
 from nightfold.install import installation, timers
 from nightfold.memory.store import open_store
+from nightfold.morning import notify
+from nightfold.overnight.status import status
 from nightfold.proposals.state import State, save
 from nightfold.schedule import activity
-from nightfold.status import status
 
 NOW = datetime(2026, 6, 15, 10).astimezone()
 DAY = timedelta(days=1)

@@ -7,15 +7,15 @@ import pytest
 from support import git, read, work_log, write
 
 from nightfold.dream import dream
-from nightfold.memory.places import slug
+from nightfold.memory.locating.places import slug
 from nightfold.memory.store import open_store
+from nightfold.overnight.tick import facts_of, tick, when
 from nightfold.proposals import review
 from nightfold.proposals.adoption import adopt
 from nightfold.proposals.reversal import undo
 from nightfold.proposals.state import State
 from nightfold.schedule.activity import last_fired
 from nightfold.schedule.leases import lease
-from nightfold.tick import facts_of, tick, when
 
 INDEX = "# Memory\n\n- Never deploy on Fridays.\n\n" + work_log(45)
 
@@ -70,7 +70,7 @@ def test_one_store_that_fails_does_not_stop_the_rest(home, cli):
 
 def test_a_deferred_run_costs_nothing(home, monkeypatch):
     store, now = project(home), later(2)
-    monkeypatch.setattr("nightfold.tick.LEASE_WAIT", 0)
+    monkeypatch.setattr("nightfold.overnight.tick.LEASE_WAIT", 0)
     with lease(State(store).folder.name, wait=0):
         assert tick([store], now)[0].status == "deferred"
     assert tick([store], now)[0].status == "dreamed"
@@ -79,7 +79,7 @@ def test_a_deferred_run_costs_nothing(home, monkeypatch):
 def test_a_killed_dream_counts_for_its_own_night_and_blocks_no_other(home):
     store, now = project(home), later(2)
     script = (
-        "import os, sys, datetime, nightfold.dream as d, nightfold.tick as t\n"
+        "import os, sys, datetime, nightfold.dream as d, nightfold.overnight.tick as t\n"
         "d.learn = lambda *_: os.kill(os.getpid(), 9)\n"
         "t.tick(t.every_store(), datetime.datetime.fromisoformat(sys.argv[1]))"
     )
@@ -149,7 +149,7 @@ def test_a_dream_never_starts_a_dream(home, monkeypatch):
 @pytest.mark.parametrize("files", [{}, {"docs/adr/0001-queue.md": "# Use a queue\n\nAccepted.\n"}])
 @pytest.mark.parametrize("by", ["timer", "hook"])
 def test_a_project_with_no_memory_yet_gets_its_first_lesson(home, cli, monkeypatch, by, files):
-    from nightfold.jobs.work import handle
+    from nightfold.overnight.jobs.work import handle
 
     root = write(home / "app", {"README.md": "An app.\n", **files})
     git(root, "init")

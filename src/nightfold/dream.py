@@ -16,8 +16,8 @@ from nightfold import settings
 from nightfold.learning.day import Day, learn
 from nightfold.learning.night import Night
 from nightfold.learning.reading import Progress
-from nightfold.memory.dating import FirstSeen
 from nightfold.memory.store import Store
+from nightfold.memory.time.dating import FirstSeen
 from nightfold.planning import Dream, context_of, passes_for, propose
 from nightfold.proposals import guard
 from nightfold.proposals.chronicle import chronicling

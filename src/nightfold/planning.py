@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from nightfold.memory.dating import Dating, FirstSeen
-from nightfold.memory.discovery import neighbours
+from nightfold.memory.locating.discovery import neighbours
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
+from nightfold.memory.time.dating import Dating, FirstSeen
 from nightfold.proposals.changes import Change, Finding
 from nightfold.proposals.curation import Curation, joined
 from nightfold.proposals.gate import Gate, quoted

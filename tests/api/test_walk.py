@@ -1,5 +1,6 @@
 """Every route, with each kind of token. A route that is not listed here fails the first test."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +13,8 @@ OWN, SHARED = "The marzipan cache needs warming", "The quince queue drops retrie
 NOTE, ACT = "Stopped at the nougat report", "Which praline bucket is ours?"
 INSIGHT = "/v1/insights/{insight_id}"
 SEAT = "/v1/seats/{seat}"
+STORE = "/v1/memory_stores/{store_id}"  # its ids are unknown here; tests/hosted walks real ones
+MEMORY, VERSION = STORE + "/memories/{memory_id}", STORE + "/memory_versions/{version_id}"
 
 # A body, then the status for: another agent, a person of another team, and ana's dream.
 ROUTES = {
@@ -44,6 +47,20 @@ ROUTES = {
     "GET /v1/asks": (None, 200, 200, 200),
     "POST /v1/lease": (None, 409, 409, 403),
     "GET /v1/packet": (None, 200, 200, 200),
+    "POST /v1/memory_stores": ({"name": "Kiln"}, 200, 200, 403),
+    "GET /v1/memory_stores": (None, 200, 200, 200),
+    f"GET {STORE}": (None, 404, 404, 404),
+    f"POST {STORE}": ({}, 404, 404, 403),
+    f"DELETE {STORE}": (None, 404, 404, 403),
+    f"POST {STORE}/archive": (None, 404, 404, 403),
+    f"POST {STORE}/memories": ({"path": "/a.md", "content": ""}, 404, 404, 403),
+    f"GET {STORE}/memories": (None, 404, 404, 404),
+    f"GET {MEMORY}": (None, 404, 404, 404),
+    f"POST {MEMORY}": ({}, 404, 404, 403),
+    f"DELETE {MEMORY}": (None, 404, 404, 403),
+    f"GET {STORE}/memory_versions": (None, 404, 404, 404),
+    f"GET {VERSION}": (None, 404, 404, 404),
+    f"POST {VERSION}/redact": (None, 404, 404, 403),
     "GET /v1/refusals": (None, 200, 200, 200),
     f"DELETE {SEAT}/tokens": (None, 403, 200, 403),
     "POST /v1/lease/end": ({}, 404, 401, 200),  # the stranger has just revoked its own token
@@ -65,9 +82,9 @@ def own(server, team):
 
 
 def walk(server, token, insight_id, routes=ROUTES):
-    answers = {}
+    answers, ids = {}, defaultdict(lambda: "x", insight_id=insight_id, seat="ana", lane_id="kiln")
     for route in routes:
-        method, path = route.format(insight_id=insight_id, seat="ana", lane_id="kiln").split()
+        method, path = route.format_map(ids).split()
         body, query = ROUTES.get(route, [None])[0], {"query": "marzipan cache quince queue"}
         answers[route] = server.send(token, method, path, json=body, params=query)
     statuses = {route: answer.status_code for route, answer in answers.items()}

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from support import git, read, work_log, write
 
-from nightfold.memory.discovery import neighbours
-from nightfold.memory.places import slug
+from nightfold.memory.locating.discovery import neighbours
+from nightfold.memory.locating.places import slug
 from nightfold.memory.store import open_store
 from nightfold.proposals import guard
 from nightfold.proposals.journal import working_on

@@ -5,7 +5,7 @@ import shlex
 
 from support import write
 
-from nightfold.memory.places import slug
+from nightfold.memory.locating.places import slug
 
 RULE = "- Never push to the release branch.\n"
 INDEX = "# Shop\n\n## Rules\n- Always run the linter before a commit.\n"

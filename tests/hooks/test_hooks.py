@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 from support import git, work_log, write
 
-from nightfold import briefing, recovery
+from nightfold import recovery
 from nightfold.dream import dream
 from nightfold.hooks import board, events
 from nightfold.memory.store import open_store
+from nightfold.overnight import briefing
+from nightfold.overnight.tick import facts_of
 from nightfold.proposals.review import history
 from nightfold.schedule.activity import last_fired
-from nightfold.tick import facts_of
 
 NIGHTFOLD = str(Path(sys.executable).with_name("nightfold"))
 RULE = "- Never deploy on Fridays.\n"
@@ -173,9 +174,9 @@ def test_a_vanished_rule_is_quoted_on_one_short_line_without_its_secret(app, fir
 
 
 def test_the_end_of_a_session_has_its_transcript_read(home, app):
-    from nightfold.jobs import run
     from nightfold.learning.lessons import statements
     from nightfold.ledger import open_ledger
+    from nightfold.overnight.jobs import run
 
     message = {"role": "user", "content": "No, always use pnpm in this repo, never npm."}
     turn = {"type": "user", "uuid": "u", "sessionId": "s", "timestamp": now().isoformat()}

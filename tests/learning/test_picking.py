@@ -4,7 +4,7 @@ import pytest
 
 from nightfold.learning.picking import LEAST_SCORE, lessons_in
 from nightfold.learning.picking.cues import Cue, pattern
-from nightfold.memory.vocabulary import SPACED
+from nightfold.memory.wording.vocabulary import SPACED
 
 
 def statements(text: str) -> list[str]:

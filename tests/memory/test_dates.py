@@ -2,8 +2,14 @@ from datetime import date
 
 import pytest
 
-from nightfold.memory.dates import dates_in, has_date, opens_with_date, stated_date, without_dates
 from nightfold.memory.markdown import parse
+from nightfold.memory.time.dates import (
+    dates_in,
+    has_date,
+    opens_with_date,
+    stated_date,
+    without_dates,
+)
 
 
 @pytest.mark.parametrize(

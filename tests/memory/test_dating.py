@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 from support import git, read, snapshot_of, write
 
-from nightfold.memory.dating import Dating, FirstSeen
+from nightfold.memory.time.dating import Dating, FirstSeen
 
 OLD, NEW = "- The queue runs on port 7001\n", "- Workers reach the broker at 7002\n"
 

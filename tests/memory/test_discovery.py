@@ -4,8 +4,8 @@ import pytest
 from support import git, write
 
 from nightfold.errors import BadInput
-from nightfold.memory.discovery import all_stores, stores_of
-from nightfold.memory.places import slug
+from nightfold.memory.locating.discovery import all_stores, stores_of
+from nightfold.memory.locating.places import slug
 from nightfold.memory.store import open_store
 
 INDEX = {"MEMORY.md": "- The kiln is fired on Fridays\n"}

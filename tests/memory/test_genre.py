@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.markdown import parse
+from nightfold.memory.wording.genre import Genre, explains, genres
 
 RECEIPT, FINISHED, HISTORY, DETAIL, LASTING, LESSON, HELD = Genre
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nightfold.memory.language import language_of
+from nightfold.memory.wording.language import language_of
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from support import TODAY, write
 
 from nightfold.memory.budget import Budget
-from nightfold.memory.detection import layout_named, layout_names
+from nightfold.memory.locating.detection import layout_named, layout_names
 from nightfold.memory.store import open_store
 
 NOTE = "- The kiln is fired on Fridays\n"

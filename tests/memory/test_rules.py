@@ -3,7 +3,7 @@ import time
 import pytest
 from support import snapshot_of
 
-from nightfold.memory.rules import Force, force, force_of_text, is_rule
+from nightfold.memory.wording.rules import Force, force, force_of_text, is_rule
 
 RULES = """
 Never rebase a shared branch

@@ -6,8 +6,8 @@ from support import git, read, write
 
 from nightfold import settings
 from nightfold.errors import BadInput
-from nightfold.memory import listing
 from nightfold.memory.budget import Budget
+from nightfold.memory.locating import listing
 from nightfold.memory.project import Project
 from nightfold.memory.store import open_store
 

@@ -1,7 +1,7 @@
 import pytest
 from support import snapshot_of, work_log
 
-from nightfold.memory.tense import Telling, telling, timeless
+from nightfold.memory.wording.tense import Telling, telling, timeless
 from nightfold.tidy.fit.worth import ranked
 
 PAIRS = [

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 from test_notify import inbox  # noqa: F401
 
-from nightfold.digest_text import markdown
+from nightfold.fence import Caller
 from nightfold.ledger import tables
+from nightfold.morning.wording import markdown
 from nightfold.settings import Hours
 from nightfold.team import digest, lanes, leases, members
-from nightfold.team.fence import Caller
 from nightfold.team.lanes import Lane, NewAct
 from nightfold.team.workers import tick
 

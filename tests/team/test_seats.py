@@ -7,13 +7,13 @@ import pytest
 
 from nightfold.curator.cutting import encoded
 from nightfold.errors import BadInput, Forbidden, NotFound, Refused
+from nightfold.fence import Caller
 from nightfold.insights.insight import listed
 from nightfold.insights.saving import Draft
 from nightfold.install.agents import SKILLS
 from nightfold.ledger import Ledger
 from nightfold.settings import Hours
 from nightfold.team import access, dreaming, lanes, leases, members
-from nightfold.team.fence import Caller
 from nightfold.team.findings import finding_in
 from nightfold.team.lanes import Act, Lane, NewAct
 from nightfold.team.packet import SeatPacket, seat_packet

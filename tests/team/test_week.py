@@ -11,12 +11,12 @@ from sqlalchemy import select
 from support import git, write
 
 from nightfold.errors import Forbidden
+from nightfold.fence import Action, Caller
 from nightfold.insights.insight import listed
 from nightfold.insights.saving import Draft
 from nightfold.ledger import tables
 from nightfold.settings import Hours
 from nightfold.team import access, digest, dreaming, lanes, leases, members
-from nightfold.team.fence import Action, Caller
 from nightfold.team.lanes import Lane, NewAct
 from nightfold.team.workers import tick
 

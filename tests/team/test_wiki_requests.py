@@ -6,12 +6,12 @@ import pytest
 from sqlalchemy import select, update
 from support import git, read, signal, write
 
+from nightfold.fence import Caller
 from nightfold.insights.curation import Actor, supersede
 from nightfold.insights.insight import listed
 from nightfold.insights.reconcile import Door
 from nightfold.insights.signals import Provenance
 from nightfold.ledger import tables
-from nightfold.team.fence import Caller
 from nightfold.team.wiki import Promoted, promote
 
 NOW = datetime(2026, 6, 20, 23, tzinfo=UTC)

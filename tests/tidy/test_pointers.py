@@ -1,9 +1,9 @@
 import pytest
 from support import snapshot_of
 
-from nightfold.memory.language import Language
 from nightfold.memory.links import links_in
-from nightfold.memory.phrases import PHRASES
+from nightfold.memory.wording.language import Language
+from nightfold.memory.wording.phrases import PHRASES
 from nightfold.tidy.pointers import PointerStyle, phrase
 
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 from support import TODAY, git, snapshot_of, write
 
-from nightfold.memory.dating import Dating
 from nightfold.memory.project import Project
+from nightfold.memory.time.dating import Dating
 from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.tidy import links, repository

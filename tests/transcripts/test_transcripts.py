@@ -8,7 +8,7 @@ import pytest
 import zstandard
 
 from nightfold.errors import BadInput
-from nightfold.memory import places
+from nightfold.memory.locating import places
 from nightfold.transcripts import Cursor, expand, find, read_new, reading, usage
 from nightfold.transcripts.typed import typed
 

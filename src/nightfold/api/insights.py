@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import msgspec
 from fastapi import APIRouter, Depends, Query, Request
 
-from nightfold import digest
 from nightfold.api import sight
 from nightfold.api.visits import Visiting
 from nightfold.api.wire import Body, Count, Json, Moment, Name, Text
@@ -15,6 +14,7 @@ from nightfold.insights import outcomes, surfacing
 from nightfold.insights.insight import Status, listed
 from nightfold.insights.saving import Draft
 from nightfold.insights.signals import InsightKind, Scope, Signal, read_signal
+from nightfold.morning import digest
 from nightfold.team import dreaming
 from nightfold.team.findings import Claim
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from nightfold.api.visits import Visit
-from nightfold.digest import Digest, Item
 from nightfold.errors import BadInput, NotFound
 from nightfold.insights import curation
 from nightfold.insights.insight import Decision, Insight, one
 from nightfold.insights.recall import Recollection, recall
 from nightfold.insights.saving import Draft
 from nightfold.insights.seats import owners_read_by
+from nightfold.morning.digest import Digest, Item
 from nightfold.team import dreaming
 from nightfold.team.findings import Claim
 

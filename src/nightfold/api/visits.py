@@ -9,10 +9,10 @@ from typing import Annotated
 
 from fastapi import Depends
 
+from nightfold.fence import Action, Caller
 from nightfold.insights.reconcile import Door
 from nightfold.ledger import Ledger
 from nightfold.team import access, members
-from nightfold.team.fence import Action, Caller
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import msgspec
 
 from nightfold.errors import BadInput
 from nightfold.memory.git import repository_root
-from nightfold.memory.plumbing import ask, run
+from nightfold.memory.git.plumbing import ask, run
 from nightfold.memory.store import Store
 
 

@@ -12,8 +12,8 @@ from nightfold.audit.statements import Statement
 from nightfold.audit.targets import Targets
 from nightfold.audit.tracing import Trace, trace
 from nightfold.memory.entries import Kind
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 
 
 def audit(before: Snapshot, after: Snapshot) -> Audit:

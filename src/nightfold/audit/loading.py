@@ -8,8 +8,8 @@ from functools import cached_property
 from nightfold.audit.differences import Difference
 from nightfold.audit.statements import Spell, Statement, statements_in
 from nightfold.memory.entries import STATEMENTS, Entry, Kind
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 
 
 class Sight:

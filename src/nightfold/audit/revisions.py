@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nightfold.memory import plumbing
+from nightfold.memory.git import plumbing
 from nightfold.memory.links import is_markdown
 
 _LINK = "120000"

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from nightfold.audit.revisions import Revision
 from nightfold.errors import BadInput
-from nightfold.memory import places
 from nightfold.memory.budget import Budget
-from nightfold.memory.detection import Site, layout_named
 from nightfold.memory.git import repository_root
 from nightfold.memory.layouts import Layout
 from nightfold.memory.links import is_markdown
+from nightfold.memory.locating import places
+from nightfold.memory.locating.detection import Site, layout_named
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store, open_store, store_at
 

@@ -15,41 +15,44 @@ from nightfold import __version__
 from nightfold.cli.terminal import emit, printable
 from nightfold.errors import NightfoldError
 
-# Help section -> module -> its commands.
+# Help section -> module -> its commands. Only the first section has room for descriptions.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Every day": {
         "dreaming": ("dream",),
         "reviewing": ("show", "review"),
         "adopting": ("adopt", "undo"),
         "digest": ("digest",),
+    },
+    "Set up": {
+        "demo": ("demo",),
+        "installing": ("install", "uninstall"),
         "status": ("status",),
+        "stores": ("stores",),
+        "scheduling": ("tick", "hook"),
+        "mcp": ("mcp",),
     },
     "Look": {
         "checking": ("check",),
-        "stores": ("stores",),
-        "adopting": ("history",),
-        "entries": ("why",),
-        "auditing": ("audit",),
         "recall": ("recall",),
+        "entries": ("why",),
+        "adopting": ("history",),
         "rollups": ("rollup",),
-        "insights": ("insights",),
         "instincts": ("instincts",),
     },
-    "Now and then": {
-        "reviewing": ("reject", "reconsider"),
-        "entries": ("forget",),
+    "Decide": {"reviewing": ("reject", "reconsider"), "entries": ("forget",)},
+    "Guard": {"auditing": ("audit",), "guarding": ("snapshot", "restore", "fold")},
+    "Feed": {
         "signals": ("signal",),
-        "guarding": ("snapshot", "restore", "fold"),
+        "insights": ("insights",),
         "notes": ("note",),
-        "wiki": ("wiki",),
         "curating": ("packet", "submit"),
-        "mcp": ("mcp",),
-        "team": ("team",),
+    },
+    "Teams": {
         "serving": ("serve",),
         "workers": ("worker",),
-        "installing": ("install", "uninstall"),
-        "scheduling": ("tick", "hook"),
-        "demo": ("demo",),
+        "team": ("team",),
+        "syncing": ("push", "pull"),
+        "wiki": ("wiki",),
     },
 }
 _MODULES = {
@@ -72,11 +75,15 @@ class _Commands(click.Group):
         return next(command for command in commands if command.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, modules in SECTIONS.items():
-            commands = (self.get_command(ctx, n) for names in modules.values() for n in names)
-            with formatter.section(title):
-                rows = [(f"{c.name:<10}", c.get_short_help_str(64)) for c in commands if c]
-                formatter.write_dl(rows)
+        (daily, names), *others = (
+            (title, [name for names in modules.values() for name in names])
+            for title, modules in SECTIONS.items()
+        )
+        commands = filter(None, (self.get_command(ctx, name) for name in names))
+        with formatter.section(daily):
+            formatter.write_dl([(str(c.name), c.get_short_help_str(66)) for c in commands])
+        with formatter.section("More (nightfold COMMAND --help)"):
+            formatter.write_dl([(title, "  ".join(names)) for title, names in others])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

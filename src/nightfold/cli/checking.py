@@ -22,9 +22,9 @@ from nightfold.cli.reporting import document
 from nightfold.cli.summary import show_omissions, show_store
 from nightfold.cli.terminal import brief, emit, say
 from nightfold.memory.entries import Address, Entry
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.changes import Finding, counted, tally
 from nightfold.proposals.state import State
 

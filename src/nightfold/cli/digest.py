@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 
 import click
 
-from nightfold import digest as morning
 from nightfold.cli.options import json_option
 from nightfold.cli.terminal import emit, say
 from nightfold.client import connected
-from nightfold.digest import HEADINGS, Digest
-from nightfold.digest_text import NOTHING, markdown, sections, title
+from nightfold.morning import digest as morning
+from nightfold.morning.digest import HEADINGS, Digest
+from nightfold.morning.wording import NOTHING, markdown, sections, title
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 

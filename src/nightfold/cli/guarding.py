@@ -23,11 +23,11 @@ from nightfold.cli.reporting import document, report
 from nightfold.cli.summary import show_omissions
 from nightfold.cli.terminal import brief, emit, say
 from nightfold.errors import BadInput
-from nightfold.memory import places
-from nightfold.memory.discovery import all_stores
 from nightfold.memory.git import main_root
+from nightfold.memory.locating import places
+from nightfold.memory.locating.discovery import all_stores
+from nightfold.memory.locating.stranding import stranded_among
 from nightfold.memory.store import Store, open_store, store_at
-from nightfold.memory.stranding import stranded_among
 from nightfold.planning import Dream
 from nightfold.proposals.adoption import adopt
 from nightfold.proposals.changes import counted, tally

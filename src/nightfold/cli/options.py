@@ -16,8 +16,8 @@ import click
 from nightfold.errors import BadInput
 from nightfold.hooks import board
 from nightfold.memory.budget import Budget
-from nightfold.memory.detection import layout_names
-from nightfold.memory.discovery import awaits_lessons
+from nightfold.memory.locating.detection import layout_names
+from nightfold.memory.locating.discovery import awaits_lessons
 from nightfold.memory.store import Store, open_store
 from nightfold.proposals.state import State
 
@@ -99,7 +99,7 @@ def _briefing_afterwards(store: Store) -> Iterator[Store]:
         yield store
     finally:
         if before != [*map(board.stamp, records)] and board.stamp(board.place("briefings")):
-            from nightfold.briefing import catch_up
+            from nightfold.overnight.briefing import catch_up
 
             catch_up(store, datetime.now().astimezone())
 

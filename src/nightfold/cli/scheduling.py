@@ -16,7 +16,7 @@ from nightfold.cli.terminal import brief, emit, say
 from nightfold.proposals.changes import counted
 
 if TYPE_CHECKING:
-    from nightfold.tick import Outcome
+    from nightfold.overnight.tick import Outcome
 
 
 @click.command()
@@ -27,7 +27,7 @@ def tick(store: Path | None, as_json: bool) -> None:
 
     Prints nothing unless on a terminal, and exits 1 if a dream failed.
     """
-    from nightfold.tick import timer
+    from nightfold.overnight.tick import timer
 
     is_watched = sys.stdout.isatty()
     stores = [opened_store(store, None, None)] if store else None

@@ -14,8 +14,8 @@ from nightfold.cli.options import json_option, opened_store
 from nightfold.cli.terminal import brief, emit, say
 
 if TYPE_CHECKING:
+    from nightfold.overnight.status import Status, StoreStatus, Trigger
     from nightfold.schedule.due import Due
-    from nightfold.status import Status, StoreStatus, Trigger
 
 
 @click.command("status")
@@ -26,7 +26,7 @@ def status_command(store: Path | None, as_json: bool) -> None:
 
     For STORE, or else for every store; and whether the hooks and the timer really fire.
     """
-    from nightfold.status import status
+    from nightfold.overnight.status import status
 
     report = status([opened_store(store, None, None)] if store else None)
     if as_json:

@@ -11,9 +11,9 @@ import click
 from nightfold.cli.options import json_option
 from nightfold.cli.terminal import brief, emit, say
 from nightfold.errors import BadInput
-from nightfold.memory.discovery import all_stores
+from nightfold.memory.locating.discovery import all_stores
+from nightfold.memory.locating.stranding import Stranded, stranded_among
 from nightfold.memory.store import Store
-from nightfold.memory.stranding import Stranded, stranded_among
 
 
 @click.command()

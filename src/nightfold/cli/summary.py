@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from nightfold.cli.options import invocation, runnable
 from nightfold.cli.terminal import brief, say
 from nightfold.memory.entries import Address
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.changes import Change, Finding, counted, tally
 from nightfold.proposals.overview import Loading, after_adoption, entries_of, grouped
 from nightfold.proposals.proposal import Proposal

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import islice
@@ -48,19 +48,34 @@ class Asking:
         desk, tonight = Desk.of(night.state), _tonight(night)
         consultation = Consultation(self._models, spent_tonight=desk.spent_on(tonight))
         proposal = keyless()
-        packer = Packer(night, proposal, self._view)
+        packer = Packer.of(night, proposal, self._view)
         due = packer.unjudged(desk.judged_in(night.snapshot))
+
+        def judge(operations: list[object], evidence: dict[str, Evidence]) -> Curation:
+            return judged(operations, night, evidence, lambda: proposal)
+
         try:
-            operations, notes, failure = self._ask(consultation, packer, due)
+            return self.consult(consultation, packer.packets(due), due, judge)
         finally:  # money is gone even if the dream goes no further
+            desk = Desk.of(night.state)  # judging may have saved it
             desk.night, desk.spent = tonight, desk.spent_on(tonight) + consultation.spent
             desk.save(night.state)
+
+    def consult(
+        self,
+        consultation: Consultation,
+        packets: Iterable[Packed],
+        due: set[str],
+        judge: Callable[[list[object], dict[str, Evidence]], Curation],
+    ) -> Curation:
+        """Ask about each packet, and have the replies judged. Nothing is recorded."""
+        operations, notes, failure = self._ask(consultation, packets)
         self._log = checks.masked(consultation.attempts)
         evidence: dict[str, Evidence] = {}
         for packed in self._sent:
             evidence |= packed.citable
         # All replies are judged as one, since the limits on retiring and observing are a dream's.
-        curation = judged(operations, night, evidence, lambda: proposal)
+        curation = judge(operations, evidence)
         return replace(
             curation,
             notes=[*notes, *_left(due - self._answered, due, consultation), *curation.notes],
@@ -77,7 +92,7 @@ class Asking:
 
     def rehearse(self, night: Night, keyless: Proposal) -> Rehearsal:
         """Write what a dream would send if every call succeeded, and call nothing."""
-        packer = Packer(night, keyless, self._view)
+        packer = Packer.of(night, keyless, self._view)
         due = packer.unjudged(Desk.of(night.state).judged_in(night.snapshot))
         packets = list(islice(packer.packets(due), settings.load().curator.max_calls))
         folder = night.state.folder / "packets" / "dry-run"
@@ -86,12 +101,12 @@ class Asking:
         return Rehearsal(folder, len(packets), tokens)
 
     def _ask(
-        self, consultation: Consultation, packer: Packer, due: set[str]
+        self, consultation: Consultation, packets: Iterable[Packed]
     ) -> tuple[list[object], list[str], str | None]:
         """Return the operations, what was wrong with the replies, and any failure."""
         operations: list[object] = []
         problems: list[str] = []
-        for packed in packer.packets(due):
+        for packed in packets:
             before = len(consultation.attempts)
             reply = consultation.ask(self._prompt, packed.packet.text)
             if len(consultation.attempts) > before:

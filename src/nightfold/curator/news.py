@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sqlalchemy import ColumnElement, Connection
 
     from nightfold.insights.insight import Insight, Sighting
+    from nightfold.ledger import Ledger
 
 RECENT = 20  # decisions, and outcomes
 
@@ -47,6 +48,7 @@ class News:
     outcomes: Sequence[dict[str, Any]] = ()
     profile: Sequence[str] = ()
     note: str = ""
+    rejected: Sequence[dict[str, object]] = ()  # see `packet.rejections`
 
 
 def gather(night: Night, *, include_transcripts: bool) -> News:
@@ -62,12 +64,18 @@ def ledger_marks(night: Night) -> set[str]:
 
 
 def _from_ledger(night: Night) -> News:
+    from nightfold.ledger import open_ledger
+
+    return in_ledger(open_ledger(), night.day.projects)
+
+
+def in_ledger(ledger: Ledger, projects: Collection[str]) -> News:
     from nightfold.insights.insight import OPEN, load, of_team
     from nightfold.insights.seats import read_note
-    from nightfold.ledger import open_ledger, tables
+    from nightfold.ledger import tables
 
-    ledger, column = open_ledger(), tables.insights.c
-    here = (column.scope != "project") | column.project.in_(night.day.projects)
+    column = tables.insights.c
+    here = (column.scope != "project") | column.project.in_(projects)
     ours = here & (column.team == ledger.team)
     with ledger.reading() as connection:
         live = load(connection, of_team(ledger).where(here, column.status.in_((*OPEN, "promoted"))))
@@ -117,11 +125,12 @@ def _turns(night: Night) -> Iterator[Evidence]:
     named = transcripts.expand(night.transcripts)
     paths = transcripts.find(root) if root and not night.transcripts else named
     for batch in transcripts.read_new(paths, {}, speakers=("person", "agent", "tool")):
-        for turn in batch.turns:
-            text = "\n".join(filter(None, (turn.text, turn.error)))
-            yield Evidence(
-                _name(turn.id), text, turn.speaker, turn.agent, turn.conversation, turn.at
-            )
+        yield from map(evidence_in, batch.turns)
+
+
+def evidence_in(turn: transcripts.Turn) -> Evidence:
+    text = "\n".join(filter(None, (turn.text, turn.error)))
+    return Evidence(_name(turn.id), text, turn.speaker, turn.agent, turn.conversation, turn.at)
 
 
 def _profile() -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -14,12 +15,13 @@ from msgspec.structs import replace
 
 from nightfold.curator import related, rollup
 from nightfold.curator.cutting import LIMIT, Room, clipped, encoded, own_size, size
-from nightfold.curator.news import Learned, gather
+from nightfold.curator.news import Learned, News, gather
 from nightfold.curator.shapes import Evidence, entry_id
 from nightfold.learning.night import Night
 from nightfold.memory.entries import Entry
-from nightfold.memory.rules import is_rule
 from nightfold.memory.secrets import mask
+from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.proposal import Proposal
 
 Dated = TypeVar("Dated", Evidence, Learned)
@@ -89,13 +91,23 @@ class Packed:
 class Packer:
     """Gathers once, and then cuts as many packets as are asked for."""
 
-    def __init__(self, night: Night, keyless: Proposal, view: View) -> None:
-        self._night, self._snapshot, self._view = night, night.snapshot, view
-        self._news = gather(night, include_transcripts=view.include_transcripts)
-        self._marks = related.marks(night.snapshot, include_archive=view.include_archive)
-        self._rollup = rollup.current(night.snapshot, night.now.date(), keyless.changes)
-        doubts = related.doubts_in(keyless, night.snapshot)
+    def __init__(
+        self, snapshot: Snapshot, today: date, keyless: Proposal, view: View, news: News
+    ) -> None:
+        self._snapshot, self._today, self._view, self._news = snapshot, today, view, news
+        self._marks = related.marks(snapshot, include_archive=view.include_archive)
+        self._rollup = rollup.current(snapshot, today, keyless.changes)
+        doubts = related.doubts_in(keyless, snapshot)
         self._doubts = [doubt for doubt in doubts if all(e in self._marks for e in doubt.entries)]
+
+    @classmethod
+    def of(cls, night: Night, keyless: Proposal, view: View) -> Packer:
+        state = night.state
+        past = filter(None, map(state.proposal, reversed(state.proposal_ids())))
+        rejected = list(rejections(past, state.decisions().declined))
+        news = gather(night, include_transcripts=view.include_transcripts)
+        news = dataclasses.replace(news, rejected=rejected)
+        return cls(night.snapshot, night.now.date(), keyless, view, news)
 
     def unjudged(self, judged: Set[str]) -> set[str]:
         """Return the marks of all that this view has to show."""
@@ -113,7 +125,7 @@ class Packer:
 
     def pack(self, due: Set[str]) -> Packed:
         """Return the next packet of what is `due`."""
-        frame = Packet(today=self._night.now.date(), index=self._index(), note=self._news.note)
+        frame = Packet(today=self._today, index=self._index(), note=self._news.note)
         room = Room(self._view.limit, _widest(frame))
         lists = self._background
         background = {name: room.take(lists[name], at_most=room.whole // 24) for name in lists}
@@ -222,22 +234,18 @@ class Packer:
         news = self._news
         page = self._rollup.text.split("---", 2)[-1] if self._rollup else ""  # past the frontmatter
         lines = list(filter(None, page.splitlines()))
-        lists = (list(self._rejected()), news.profile, news.outcomes, news.decisions, lines)
+        lists = (news.rejected, news.profile, news.outcomes, news.decisions, lines)
         return dict(zip(BACKGROUND, lists, strict=True))
 
-    def _rejected(self) -> Iterator[dict[str, object]]:
-        state = self._night.state
-        declined = state.decisions().declined
-        for proposal in filter(None, map(state.proposal, reversed(state.proposal_ids()))):
-            for change in proposal.changes:
-                if change.id in declined and not change.safe:
-                    declined.remove(change.id)
-                    entries = list(map(entry_id, change.entries))
-                    yield {
-                        "op": change.kind,
-                        "entries": entries,
-                        "reason": clipped(change.reason, 200),
-                    }
+
+def rejections(proposals: Iterable[Proposal], declined: Set[str]) -> Iterator[dict[str, object]]:
+    """Describe each judgement that the owner turned down, once."""
+    left = set(declined)
+    for change in (change for proposal in proposals for change in proposal.changes):
+        if change.id in left and not change.safe:
+            left.remove(change.id)
+            entries = list(map(entry_id, change.entries))
+            yield {"op": change.kind, "entries": entries, "reason": clipped(change.reason, 200)}
 
 
 def _newest(items: Iterable[Dated]) -> list[Dated]:

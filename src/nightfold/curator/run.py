@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nightfold.curator import checks
 from nightfold.curator.desk import Desk, citable, keep_citable
@@ -21,13 +21,17 @@ from nightfold.proposals.curation import Curation
 from nightfold.proposals.proposal import Proposal, Refusal
 from nightfold.proposals.state import save
 
+if TYPE_CHECKING:
+    from nightfold.curator.checks.judging import Judged
+    from nightfold.insights.reconcile import Door
+
 LARGEST_REPLY = 2_000_000  # bytes
 _SHAPE = 'Send {"operations": [...]}; `nightfold packet --prompt` describes them.'
 
 
 def show(night: Night, keyless: Proposal, view: View) -> Packed:
     """Return the next packet, and remember it for `submit`. Looking uses nothing up."""
-    desk, packer = Desk.of(night.state), Packer(night, keyless, view)
+    desk, packer = Desk.of(night.state), Packer.of(night, keyless, view)
     packed = packer.pack(packer.unjudged(desk.judged_in(night.snapshot)))
     keep_citable(night.state, packed.citable)
     desk.shown = set(packed.marks)
@@ -74,29 +78,34 @@ def judged(
         now=night.now,
         keyless=lambda: keyless().changes,
     )
-    refused = [Refusal(operation, reason) for operation, reason in verdict.refused]
-    notes = list(verdict.notes)
-    if verdict.signals:
-        known = ledger_marks(night)
-        notes += _sent(verdict.signals, night.now)
-        desk = Desk.of(night.state)
-        desk.judged |= ledger_marks(night) - known  # its own words are no news to a curator
-        desk.save(night.state)
+    if not verdict.signals:
+        return curation_of(verdict)
+    from nightfold.insights.reconcile import Door
+
+    known = ledger_marks(night)
+    notes = list(sent(verdict.signals, Door.open(), night.now))
+    desk = Desk.of(night.state)
+    desk.judged |= ledger_marks(night) - known  # its own words are no news to a curator
+    desk.save(night.state)
+    return curation_of(verdict, notes)
+
+
+def curation_of(verdict: Judged, notes: Sequence[str] = ()) -> Curation:
     return Curation(
         verdict.changes,
         verdict.findings,
         verdict.evidence,
-        refused,
-        notes,
+        [Refusal(operation, reason) for operation, reason in verdict.refused],
+        [*verdict.notes, *notes],
         has_signalled=bool(verdict.signals),
     )
 
 
-def _sent(signals: Sequence[tuple[dict[str, Any], Provenance]], now: datetime) -> Iterator[str]:
+def sent(
+    signals: Sequence[tuple[dict[str, Any], Provenance]], door: Door, now: datetime
+) -> Iterator[str]:
     """Send signals through the door, and yield what became of them."""
-    from nightfold.insights.reconcile import Door
-
-    door, filed = Door.open(), set()
+    filed = set()
     for signal, provenance in signals:
         try:
             decision = door.reconcile(signal, provenance=provenance, now=now)

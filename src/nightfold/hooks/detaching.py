@@ -10,7 +10,8 @@ from nightfold.home import home_folder
 # With -I neither the project's folder nor PYTHONPATH is searched. Nor is the user's
 # site-packages, so the folder that this package came from is added, last.
 _START = (
-    "import sys; sys.path.append(sys.argv[1]); import nightfold.jobs as j; j.run(*sys.argv[2:])"
+    "import sys; sys.path.append(sys.argv[1]); "
+    "import nightfold.overnight.jobs as j; j.run(*sys.argv[2:])"
 )
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from nightfold.fence import Action, Caller, fence
 from nightfold.hooks.events import Call
-from nightfold.team.fence import Action, Caller, fence
 
 # As Claude Code, Gemini CLI and Codex name them.
 HARMLESS = frozenset(

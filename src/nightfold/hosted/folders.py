@@ -10,9 +10,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nightfold import settings
-from nightfold.memory.detection import _SAMPLE, Says, Site
 from nightfold.memory.layouts import Layout
-from nightfold.memory.listing import Listing
+from nightfold.memory.locating.detection import _SAMPLE, Says, Site
+from nightfold.memory.locating.listing import Listing
 from nightfold.memory.snapshot import Snapshot
 
 _NOWHERE = Path(os.devnull)  # nothing on the disk can be below it

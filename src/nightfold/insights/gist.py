@@ -16,7 +16,7 @@ from itertools import chain, combinations, pairwise
 from nightfold.insights import phrasebook
 from nightfold.memory.compare import Claim, Relation, compare
 from nightfold.memory.compare.words import CONTENT, Role, Word, stem, stems, words_of
-from nightfold.memory.dates import dates_in
+from nightfold.memory.time.dates import dates_in
 
 SHARED_PER_EXTRA = 4  # terms in common for each that only one text has
 LONGEST_REORDERED = 8  # terms; longer texts must keep their order

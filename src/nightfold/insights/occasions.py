@@ -12,8 +12,8 @@ from datetime import date
 from functools import lru_cache
 
 from nightfold.insights.gist import gist
-from nightfold.memory.relative_dates.grammar import compiled, grammars
-from nightfold.memory.relative_dates.periods import Period, period
+from nightfold.memory.time.relative_dates.grammar import compiled, grammars
+from nightfold.memory.time.relative_dates.periods import Period, period
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # What reminders say, and what is too loose for a dream to rewrite.

@@ -14,7 +14,7 @@ from nightfold.errors import BadInput
 from nightfold.install import documents
 from nightfold.install.launcher import Launcher, Shell, is_hook
 from nightfold.install.plan import Plan
-from nightfold.memory.places import claude_home, codex_home, gemini_home
+from nightfold.memory.locating.places import claude_home, codex_home, gemini_home
 
 SKILLS = Path(__file__).with_name("plugin") / "skills"
 _OURS = "<!-- Written by `nightfold install`. Delete this line to keep your edits. -->"

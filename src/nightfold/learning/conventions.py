@@ -9,9 +9,9 @@ from datetime import datetime
 
 from nightfold.learning.picking.cues import is_tool
 from nightfold.memory.entries import SOURCE, Entry, Kind
-from nightfold.memory.phrases import phrase
-from nightfold.memory.rules import Force, force_of_text
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.phrases import phrase
+from nightfold.memory.wording.rules import Force, force_of_text
 from nightfold.proposals.changes import Add
 from nightfold.tidy.fit.cues import slug
 from nightfold.tidy.pointers import PointerStyle

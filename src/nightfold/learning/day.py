@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nightfold import settings, wiki
 from nightfold.learning import rollups
@@ -18,6 +19,9 @@ from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.state import State
 from nightfold.tidy.context import Pass
+
+if TYPE_CHECKING:
+    from nightfold.insights.insight import Insight
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +58,18 @@ def learn(
     lessons.note_promotions(state, ledger)
     instincts.fade(ledger, now)
     known, waiting = lessons.of_store(state.store, ledger, projects, now.date())
-    promotion = Promotion(known)
-    passes += [
-        promotion.find,
-        instincts.keep_current([x for x in known if is_active(x, now.date())]),
-    ]
+    day = taught(known, snapshot, now.date())
     notes = (*reader.problems, *waiting)
-    return Day(passes, promotion.evidence, promotion.insisted_on(snapshot), notes, projects)
+    return replace(day, passes=[*passes, *day.passes], notes=notes, projects=projects)
+
+
+def taught(known: Sequence[Insight], snapshot: Snapshot, today: date) -> Day:
+    """Return what follows for a store from its lessons."""
+    from nightfold.learning import instincts
+
+    promotion = Promotion(known)
+    passes = [promotion.find, instincts.keep_current([x for x in known if is_active(x, today)])]
+    return Day(passes, promotion.evidence, promotion.insisted_on(snapshot))
 
 
 def _for_wiki(state: State, snapshot: Snapshot) -> Day:

@@ -17,7 +17,9 @@ from msgspec.structs import replace
 
 from nightfold.learning.instincts.fixes import SOURCE
 from nightfold.learning.instincts.strength import confidence, lessons, stands
-from nightfold.memory import git, places, plumbing
+from nightfold.memory import git
+from nightfold.memory.git import plumbing
+from nightfold.memory.locating import places
 from nightfold.memory.store import Store
 
 if TYPE_CHECKING:

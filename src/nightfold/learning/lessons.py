@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date
+
+from sqlalchemy import ColumnElement
 
 from nightfold.insights.insight import OPEN, Insight, amend, load, of_team
 from nightfold.learning.everywhere import global_lessons, is_global
@@ -13,6 +15,7 @@ from nightfold.ledger import Ledger, tables
 from nightfold.memory.entries import SOURCE
 from nightfold.memory.store import Store
 from nightfold.proposals.changes import counted
+from nightfold.proposals.records import Adoption
 from nightfold.proposals.state import State
 
 _column = tables.insights.c
@@ -26,9 +29,7 @@ def of_store(
     """Return the lessons that belong in a store, and a note on any for the global one."""
     everywhere = global_lessons(ledger, today)
     scope = _column.scope == "user" if is_global(store) else _column.project.in_(projects)
-    with ledger.reading() as connection:
-        ours = load(connection, of_team(ledger).where(_LIVE, scope).order_by(_column.id))
-    ours = [x for x in ours if x.source != INSTINCT or strength.is_active(x, today)]
+    ours = standing(ledger, today, scope)
     if is_global(store):
         return [*ours, *everywhere], []
     waiting = sum(lesson.status != "promoted" for lesson in everywhere)
@@ -37,6 +38,13 @@ def of_store(
         "them, dream on your global memory: `nightfold dream ~/.claude/CLAUDE.md`."
     )
     return ours, [note] if waiting else []
+
+
+def standing(ledger: Ledger, today: date, *scope: ColumnElement[bool]) -> list[Insight]:
+    """Return the lessons that still count: all of the team's, or those in `scope`."""
+    with ledger.reading() as connection:
+        found = load(connection, of_team(ledger).where(_LIVE, *scope).order_by(_column.id))
+    return [x for x in found if x.source != INSTINCT or strength.is_active(x, today)]
 
 
 def statements(ledger: Ledger, project: str) -> list[str]:
@@ -49,9 +57,13 @@ def statements(ledger: Ledger, project: str) -> list[str]:
 
 def note_promotions(state: State, ledger: Ledger) -> None:
     """Mark the lessons that the kept adoptions wrote into memory, or that an undo took out."""
+    mark_promoted(map(state.adoption, state.adoption_numbers()), ledger)
+
+
+def mark_promoted(adoptions: Iterable[Adoption], ledger: Ledger) -> None:
     latest = {
         insight_id: adoption
-        for adoption in map(state.adoption, state.adoption_numbers())
+        for adoption in adoptions
         for change in adoption.changes
         if change.kind in ("add", "supersede")
         for insight_id in SOURCE.findall(change.text)

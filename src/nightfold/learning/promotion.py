@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from nightfold.learning.conventions import remembered, source_of
 from nightfold.memory.compare import Claim, Relation, compare
 from nightfold.memory.entries import SOURCE, Entry, fingerprint
-from nightfold.memory.genre import Genre, genres
 from nightfold.memory.links import pointer_link
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.genre import Genre, genres
 from nightfold.proposals.changes import Change, Citation, Finding, Retire, counted
 from nightfold.tidy.context import Context
 

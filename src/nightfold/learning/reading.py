@@ -43,13 +43,71 @@ class Bookmarks(msgspec.Struct):
     projects: set[str] = set()
 
 
-class Reader:
+class Listener:
+    """Sends the lessons in what was said through a door, by default that of the settings."""
+
+    def __init__(self, now: datetime, door: Door | None = None) -> None:
+        self._now, self._door = now, door
+        self._heard: dict[str, Heard] = {}
+
+    def hear(self, turns: Sequence[Turn], key: str) -> None:
+        """File what the turns teach under the project `key`."""
+        self._send(self._said_in(turns, key))
+
+    @cached_property
+    def door(self) -> Door:
+        from nightfold.insights.reconcile import Door
+
+        return self._door or Door.open()
+
+    def _send(self, told: Iterable[Told]) -> None:
+        waiting = list(told)
+        for start in range(0, len(waiting), _AT_ONCE):
+            signals, provenances = zip(*waiting[start : start + _AT_ONCE], strict=True)
+            self.door.reconcile_all(signals, provenances=provenances, now=self._now)
+
+    def _said_in(self, turns: Sequence[Turn], key: str) -> Iterator[Told]:
+        yield from self._lessons(_typed_remarks(turns), "person", key)
+        for fix in fixes(turns):
+            from nightfold.insights.signals import read_signal
+
+            fields, provenance = signal_of(fix, key)
+            yield read_signal(fields, self._now), provenance
+
+    def _lessons(self, remarks: Iterable[Remark], speaker: str, key: str) -> Iterator[Told]:
+        for remark in remarks:
+            from nightfold.insights.signals import Provenance, read_signal
+
+            if REDACTED in remark.statement:
+                continue  # its point was the secret
+            title = self._heard_in(key).first_wording(remark.statement)
+            fields = {
+                "signal_id": fingerprint(remark.id, remark.statement, key),
+                "source": remark.source,
+                "actor": ME,
+                "scope": "project",
+                "project": key,
+                "created_at": remark.at.isoformat(),
+                "raw_context": {"kind": "lesson", "title": title, "score": remark.score},
+            }
+            provenance = Provenance(speaker, remark.conversation, mask(remark.quote))
+            yield read_signal(fields, self._now), provenance
+
+    def _heard_in(self, key: str) -> Heard:
+        from nightfold.learning.lessons import statements
+        from nightfold.learning.rewording import Heard
+
+        if key not in self._heard:
+            self._heard[key] = Heard(statements(self.door.ledger, key))
+        return self._heard[key]
+
+
+class Reader(Listener):
     def __init__(self, state: State, project: Project | None, now: datetime) -> None:
+        super().__init__(now)
         self._state = state
         self._path = state.folder / "bookmarks.msgpack"
-        self._now = now
         self._project = project
-        self._heard: dict[str, Heard] = {}
         self.key = project.key if project else str(state.store.path)
         self.bookmarks = load(self._path, Bookmarks) if self._path.exists() else Bookmarks()
         self.problems: list[str] = []
@@ -82,18 +140,6 @@ class Reader:
         if self.bookmarks.records != seen:
             save(self._path, self.bookmarks)
 
-    @cached_property
-    def door(self) -> Door:
-        from nightfold.insights.reconcile import Door
-
-        return Door.open()
-
-    def _send(self, told: Iterable[Told]) -> None:
-        waiting = list(told)
-        for start in range(0, len(waiting), _AT_ONCE):
-            signals, provenances = zip(*waiting[start : start + _AT_ONCE], strict=True)
-            self.door.reconcile_all(signals, provenances=provenances, now=self._now)
-
     def _in_turns(self, turns: Iterable[Turn], *, is_named: bool) -> Iterator[Told]:
         by_project: dict[str, list[Turn]] = {}
         for turn in turns:
@@ -101,39 +147,7 @@ class Reader:
             by_project.setdefault(key, []).append(turn)
         for key, some in by_project.items():
             self.bookmarks.projects.add(key)
-            yield from self._lessons(_typed_remarks(some), "person", key)
-            for fix in fixes(some):
-                from nightfold.insights.signals import read_signal
-
-                fields, provenance = signal_of(fix, key)
-                yield read_signal(fields, self._now), provenance
-
-    def _lessons(self, remarks: Iterable[Remark], speaker: str, key: str) -> Iterator[Told]:
-        for remark in remarks:
-            from nightfold.insights.signals import Provenance, read_signal
-
-            if REDACTED in remark.statement:
-                continue  # its point was the secret
-            title = self._heard_in(key).first_wording(remark.statement)
-            fields = {
-                "signal_id": fingerprint(remark.id, remark.statement, key),
-                "source": remark.source,
-                "actor": ME,
-                "scope": "project",
-                "project": key,
-                "created_at": remark.at.isoformat(),
-                "raw_context": {"kind": "lesson", "title": title, "score": remark.score},
-            }
-            provenance = Provenance(speaker, remark.conversation, mask(remark.quote))
-            yield read_signal(fields, self._now), provenance
-
-    def _heard_in(self, key: str) -> Heard:
-        from nightfold.learning.lessons import statements
-        from nightfold.learning.rewording import Heard
-
-        if key not in self._heard:
-            self._heard[key] = Heard(statements(self.door.ledger, key))
-        return self._heard[key]
+            yield from self._said_in(some, key)
 
     def _key_of(self, folder: str) -> str:
         """A named transcript may come from another project, whose lessons stay its own."""

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 
 from nightfold.client import Client
 from nightfold.errors import Forbidden
+from nightfold.fence import Caller, fence
 from nightfold.insights.insight import Decision
 from nightfold.mcp.backend import Answer, NewInsight, note_saved, saved
 from nightfold.mcp.local import LocalBackend
-from nightfold.team.fence import Caller, fence
 
 
 @dataclass(frozen=True, slots=True)

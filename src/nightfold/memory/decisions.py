@@ -10,9 +10,9 @@ from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
-from nightfold.memory.dates import dates_in
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.layouts import Layout
+from nightfold.memory.time.dates import dates_in
 
 _FOLDER = r"(?i)(?:^|/)(?:adrs?|(?:\w+[-_])?decisions?(?:[-_]records)?)/"
 _PREFIX = r"(?:m?adr|dr?|dec|decision)[-_ #]{0,2}"

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from nightfold.memory import git
-from nightfold.memory.repository import Repository
+from nightfold.memory.git.repository import Repository
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from nightfold import settings
 from nightfold.errors import BadInput
-from nightfold.memory import git, places
+from nightfold.memory import git
 from nightfold.memory.budget import Budget
-from nightfold.memory.detection import Site
 from nightfold.memory.layouts import Layout
 from nightfold.memory.links import is_markdown
-from nightfold.memory.listing import Listing
+from nightfold.memory.locating import places
+from nightfold.memory.locating.detection import Site
+from nightfold.memory.locating.listing import Listing
 from nightfold.memory.masking import masked
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot

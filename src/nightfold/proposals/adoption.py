@@ -39,7 +39,7 @@ def adopt(
         proposal = current(state)
         base = state.snapshot(proposal)
         live = live_snapshot(store, base.layout)
-        chosen, blocked = _chosen(proposal, everything, only)
+        chosen, blocked = selection(proposal, everything, only)
         result = Gate(live, base, now.date(), proposal.evidence.get).admit(chosen)
         skipped = (*blocked, *result.skipped)
         adoption = record(state, now, proposal.id, result.applied, skipped, live, result.snapshot)
@@ -69,6 +69,21 @@ def record(
     *,
     reverses: bool = False,
 ) -> Adoption:
+    number = max(state.adoption_numbers(), default=0) + 1
+    return numbered(number, now, proposal_id, changes, skipped, before, after, reverses=reverses)
+
+
+def numbered(
+    number: int,
+    now: datetime,
+    proposal_id: str,
+    changes: Sequence[Change],
+    skipped: Sequence[Skipped],
+    before: Snapshot,
+    after: Snapshot,
+    *,
+    reverses: bool = False,
+) -> Adoption:
     retirements = (e for change in changes for e in change.edits if isinstance(e, Retire))
     paths = {*before.changed_paths(after), *(e.successor.path for e in retirements if e.successor)}
 
@@ -77,7 +92,7 @@ def record(
         return SavedSnapshot(snapshot.layout, files)
 
     return Adoption(
-        number=max(state.adoption_numbers(), default=0) + 1,
+        number=number,
         when=now,
         proposal=proposal_id,
         changes=tuple(changes),
@@ -88,9 +103,10 @@ def record(
     )
 
 
-def _chosen(
-    proposal: Proposal, everything: bool, only: Collection[str]
+def selection(
+    proposal: Proposal, everything: bool = False, only: Collection[str] = ()
 ) -> tuple[list[Change], list[Skipped]]:
+    """Return the changes to put to the gate, and those held back, with the reason."""
     if only:
         named = [proposal.change(change_id) for change_id in only]
         wanted = with_requirements(named, proposal.changes)

@@ -8,10 +8,10 @@ from datetime import datetime
 
 import msgspec
 
-from nightfold.memory.dating import FirstSeen
 from nightfold.memory.entries import fingerprint, normalise
 from nightfold.memory.masking import masked
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.time.dating import FirstSeen
 from nightfold.proposals.changes import Add, Change, Citation, Move, Retire, Rewrite, subjects
 from nightfold.proposals.records import Adoption, SavedSnapshot
 from nightfold.proposals.standing import outcome

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.account import objections
 from nightfold.proposals.changes import (
     Change,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from nightfold.memory.budget import Usage
 from nightfold.memory.entries import Document, Entry
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.changes import Change, Move
 from nightfold.proposals.draft import draft
 from nightfold.proposals.proposal import Proposal

@@ -50,22 +50,9 @@ def undo(
     now = now or datetime.now().astimezone()
     with working_on(store) as state:
         last = _adoption(state, number)
-        before, after = last.before.restore(), last.after.restore()
-        if (changes := _in_effect(state, last)) != last.changes:
-            last = replace(last, changes=changes)
-            after = draft(before, changes, last.when.date()).snapshot
-        live = live_snapshot(store, before.layout)
-        redactions = [c for c in last.changes if c.kind == "redact" and not with_secrets]
-        kept = {c.id: SECRET_STAYS_OUT for c in redactions if not last.reverses}
-        if not kept and all(live.files.get(path) == after.files.get(path) for path in last.written):
-            restored = live.with_files({path: before.files.get(path) for path in last.written})
-            result = Draft(restored, last.changes, ())
-        elif last.reverses:
-            result = Gate(live, after, now.date(), quoted(last.changes, after).get).admit(
-                last.changes
-            )
-        else:
-            result = _take_back(last.changes, kept, before, after, live, last.when.date())
+        later = [state.adoption(n) for n in state.adoption_numbers() if n > last.number]
+        live = live_snapshot(store, last.before.layout)
+        result = reversal(last, later, live, now.date(), with_secrets=with_secrets)
         adoption = record(
             state, now, last.proposal, result.applied, result.skipped, live, result.snapshot,
             reverses=not last.reverses,
@@ -73,6 +60,29 @@ def undo(
         if not adoption.written:
             return adoption
         return commit(state, adoption, vacated_folders=last.new_folders)
+
+
+def reversal(
+    last: Adoption,
+    later: Sequence[Adoption],
+    live: Snapshot,
+    today: date,
+    *,
+    with_secrets: bool = False,
+) -> Draft:
+    """Return `live` with an adoption turned round, given those that came after it."""
+    before, after = last.before.restore(), last.after.restore()
+    if (changes := _in_effect(last, later)) != last.changes:
+        last = replace(last, changes=changes)
+        after = draft(before, changes, last.when.date()).snapshot
+    redactions = [c for c in last.changes if c.kind == "redact" and not with_secrets]
+    kept = {c.id: SECRET_STAYS_OUT for c in redactions if not last.reverses}
+    if not kept and all(live.files.get(path) == after.files.get(path) for path in last.written):
+        restored = live.with_files({path: before.files.get(path) for path in last.written})
+        return Draft(restored, last.changes, ())
+    if last.reverses:
+        return Gate(live, after, today, quoted(last.changes, after).get).admit(last.changes)
+    return _take_back(last.changes, kept, before, after, live, last.when.date())
 
 
 def _adoption(state: State, number: int | None) -> Adoption:
@@ -86,10 +96,10 @@ def _adoption(state: State, number: int | None) -> Adoption:
     return state.adoption(number or numbers[-1])
 
 
-def _in_effect(state: State, adoption: Adoption) -> tuple[Change, ...]:
+def _in_effect(adoption: Adoption, since: Sequence[Adoption]) -> tuple[Change, ...]:
     """Return the adoption's changes, less those that a later one has turned round."""
     turned: set[str] = set()
-    for later in (state.adoption(n) for n in state.adoption_numbers() if n > adoption.number):
+    for later in since:
         ids = {change.id for change in later.changes}
         turned = turned - ids if later.reverses == adoption.reverses else turned | ids
     changes = tuple(change for change in adoption.changes if change.id not in turned)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from nightfold.errors import BadInput
-from nightfold.memory.dating import Dating, Day, FirstSeen
 from nightfold.memory.entries import Entry, Kind
-from nightfold.memory.plumbing import Commit
+from nightfold.memory.git.plumbing import Commit
 from nightfold.memory.store import Store
+from nightfold.memory.time.dating import Dating, Day, FirstSeen
 from nightfold.proposals.chronicle import Step, read_chronicle
 from nightfold.proposals.journal import recovered
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from nightfold import settings
 from nightfold.errors import Refused
-from nightfold.memory.dating import Dating
 from nightfold.memory.store import Store
+from nightfold.memory.time.dating import Dating
 from nightfold.proposals.adoption import adopt
 from nightfold.proposals.changes import Change
 from nightfold.proposals.journal import working_on

@@ -11,9 +11,9 @@ import msgspec
 from sqlalchemy import Connection, or_, select, update
 
 from nightfold.errors import Forbidden
+from nightfold.fence import Action, Caller, fence
 from nightfold.ledger import Ledger, fields_of, tables
 from nightfold.memory.secrets import mask
-from nightfold.team.fence import Action, Caller, fence
 
 _token, _seat = tables.tokens.c, tables.seats.c
 

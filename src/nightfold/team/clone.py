@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from nightfold.errors import BadInput, Unavailable
-from nightfold.memory import plumbing
+from nightfold.memory.git import plumbing
 from nightfold.memory.secrets import mask
 
 MAIN = "main"

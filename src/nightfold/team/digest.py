@@ -9,11 +9,12 @@ from datetime import date, datetime
 import msgspec
 from sqlalchemy import ColumnElement, Connection, select, update
 
-from nightfold import notify, settings
+from nightfold import settings
 from nightfold.curator.cutting import clipped
-from nightfold.digest import SHOWN, Digest, Item, Section, add_news, last_morning
 from nightfold.insights import news
 from nightfold.ledger import ALONE, Ledger, tables, upsert
+from nightfold.morning import notify
+from nightfold.morning.digest import SHOWN, Digest, Item, Section, add_news, last_morning
 from nightfold.schedule.hours import shifts_around, zone_of
 from nightfold.settings import Hours
 from nightfold.team import lanes

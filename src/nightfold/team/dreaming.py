@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from nightfold.errors import BadInput, NightfoldError, Refused, Unavailable
+from nightfold.fence import Caller
 from nightfold.insights import filing, saving
 from nightfold.insights.curation import Actor
 from nightfold.insights.insight import OPEN, Decision, amend, one
@@ -20,7 +21,6 @@ from nightfold.memory.entries import fingerprint
 from nightfold.proposals.changes import counted
 from nightfold.schedule.nights import night_of
 from nightfold.team import access, findings, leases
-from nightfold.team.fence import Caller
 from nightfold.team.findings import Claim, Finding
 from nightfold.team.lanes import Act, act_named, rows, stored
 from nightfold.team.leases import Lease

@@ -13,9 +13,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from nightfold.errors import Refused
+from nightfold.fence import Caller
 from nightfold.ledger import Ledger
 from nightfold.team import digest, dreaming, leases
-from nightfold.team.fence import Caller
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ import msgspec
 from sqlalchemy import Connection, Select, exists, select
 
 from nightfold.errors import BadInput, NotFound, Refused
+from nightfold.fence import Caller
 from nightfold.insights.reconcile import Door
 from nightfold.insights.seats import folded
 from nightfold.ledger import Ledger, fields_of, tables, upsert
@@ -17,7 +18,6 @@ from nightfold.memory.entries import fingerprint
 from nightfold.memory.secrets import mask
 from nightfold.schedule.nights import night_of
 from nightfold.team import access, findings
-from nightfold.team.fence import Caller
 from nightfold.team.members import moment
 
 T = TypeVar("T")

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, func, select, update
 
 from nightfold.curator.cutting import clipped
 from nightfold.errors import NotFound, Refused
+from nightfold.fence import Caller
 from nightfold.insights.reconcile import Door
 from nightfold.insights.seats import LARGEST_NOTE
 from nightfold.ledger import Ledger, tables
@@ -21,7 +22,6 @@ from nightfold.schedule.due import Due, Facts, due
 from nightfold.schedule.nights import night_of
 from nightfold.settings import Hours, Schedule, Settings
 from nightfold.team import access
-from nightfold.team.fence import Caller
 from nightfold.team.lanes import rows, stored
 from nightfold.team.members import Dreamer, Seat, every_seat, is_seat, moment, seat_of
 

@@ -11,13 +11,13 @@ from sqlalchemy import ColumnElement, Row, Select, select, update
 
 from nightfold import settings
 from nightfold.errors import NotFound
+from nightfold.fence import Caller
 from nightfold.insights import seats as roster
 from nightfold.insights.reconcile import Door
 from nightfold.ledger import ALONE, Ledger, fields_of, tables, upsert
 from nightfold.schedule.hours import shifts_around
 from nightfold.settings import Hours
 from nightfold.team import access
-from nightfold.team.fence import Caller
 
 Presence = Literal["active", "idle"]
 Dreamer = Literal["worker", "agent"]

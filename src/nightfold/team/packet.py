@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Select, select
 
 from nightfold.curator.cutting import LIMIT, Room, encoded, own_size
+from nightfold.fence import Caller
 from nightfold.insights import seats
 from nightfold.insights.insight import OPEN, load, of_team
 from nightfold.insights.reconcile import Door
 from nightfold.ledger import Ledger, tables
 from nightfold.schedule.nights import night_of
 from nightfold.team import access, leases
-from nightfold.team.fence import Caller
 from nightfold.team.lanes import Act, ActKind, Lane, acts_of, lanes_of, rows
 from nightfold.team.members import moment
 

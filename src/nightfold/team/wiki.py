@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from sqlalchemy import select
 
 from nightfold.errors import NightfoldError, Refused, Unavailable
+from nightfold.fence import WIKI, Caller
 from nightfold.insights.insight import OPEN, amend, one
 from nightfold.insights.reconcile import Door
 from nightfold.learning import publishing
@@ -20,7 +21,6 @@ from nightfold.planning import propose
 from nightfold.proposals.draft import draft
 from nightfold.team import access
 from nightfold.team.clone import Worktree, worktree
-from nightfold.team.fence import WIKI, Caller
 from nightfold.tidy.context import Context
 from nightfold.wiki import INDEX
 from nightfold.wiki.check import faults

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from nightfold.memory.dating import Dating
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.time.dating import Dating
 from nightfold.proposals.changes import Change, Finding
 
 

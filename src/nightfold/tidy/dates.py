@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from nightfold.memory.dating import Day
 from nightfold.memory.entries import Address, Document, Entry, Kind
-from nightfold.memory.held import held
-from nightfold.memory.relative_dates import Phrase, may_be_relative, phrases_in
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.time.dating import Day
+from nightfold.memory.time.relative_dates import Phrase, may_be_relative, phrases_in
+from nightfold.memory.wording.held import held
 from nightfold.proposals.changes import Change, Citation, Rewrite
 from nightfold.tidy.context import Context
 from nightfold.tidy.roles import is_template

@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary, proxy
 from nightfold.memory.compare import Claim, Relation, Verdict, candidates, compare
 from nightfold.memory.compare.progress import renaming, still_uses, upgraded
 from nightfold.memory.entries import Document, Entry, Kind
-from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.genre import Genre, explains, genres
 from nightfold.tidy.roles import is_template
 
 LONGEST = 700  # characters; a longer entry is an essay, and is only matched word for word

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nightfold.memory import plumbing
 from nightfold.memory.entries import Document, Entry, Kind
+from nightfold.memory.git import plumbing
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Change, Citation, Rewrite

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from nightfold.memory.entries import Entry, Kind
-from nightfold.memory.language import Language, language_of
 from nightfold.memory.links import Form, Link, pointer_link, quote_path, relative
-from nightfold.memory.phrases import phrase
 from nightfold.memory.resolver import Resolver
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.language import Language, language_of
+from nightfold.memory.wording.phrases import phrase
 
 __all__ = ["SUB_INDEX", "PointerStyle", "phrase"]
 

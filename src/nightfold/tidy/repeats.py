@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from nightfold.memory.entries import Document, Entry, Kind
-from nightfold.memory.genre import Genre, explains, genres
-from nightfold.memory.rules import force
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.genre import Genre, explains, genres
+from nightfold.memory.wording.rules import force
 from nightfold.proposals.changes import Change, Retire, counted
 from nightfold.tidy.context import Context
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from nightfold.memory import places
+from nightfold.memory.locating import places
 from nightfold.transcripts.reader import Reader
 from nightfold.transcripts.records import (
     Record,

@@ -11,7 +11,8 @@ from itertools import islice
 from pathlib import Path
 
 from nightfold.errors import BadInput
-from nightfold.memory import git, places
+from nightfold.memory import git
+from nightfold.memory.locating import places
 from nightfold.transcripts import sources
 from nightfold.transcripts.records import decode, string
 

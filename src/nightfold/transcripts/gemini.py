@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from nightfold.memory import places
+from nightfold.memory.locating import places
 from nightfold.transcripts.reader import Reader
 from nightfold.transcripts.records import Record, command_in, dig, objects, string, texts, total
 from nightfold.transcripts.turns import Usage

@@ -151,8 +151,9 @@ def _stored_session(file: Path, header: Record) -> Iterator[Record]:
     """Old opencode keeps `session/<project>/`, `message/<session>/` and `part/<message>/`."""
     storage = file.absolute().parent.parent.parent
     yield header
-    for message in _documents(storage / "message" / string(header, "id")):
-        yield message | {"parts": _documents(storage / "part" / string(message, "id"))}
+    # An id is one name, so that a transcript cannot point at another folder.
+    for message in _documents(storage / "message" / Path(string(header, "id")).name):
+        yield message | {"parts": _documents(storage / "part" / Path(string(message, "id")).name)}
 
 
 def _documents(folder: Path) -> list[Record]:

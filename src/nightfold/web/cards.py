@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nightfold.memory.entries import Address
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals import Change, Finding, Proposal
 from nightfold.proposals import changes as edits
 from nightfold.proposals.overview import Group, entries_of, grouped

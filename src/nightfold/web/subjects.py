@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from nightfold import briefing, proposals
+from nightfold import proposals
 from nightfold.insights import curation
 from nightfold.insights.insight import Insight, listed
 from nightfold.learning.lessons import note_promotions
 from nightfold.ledger import Ledger
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
+from nightfold.overnight import briefing
 from nightfold.proposals import Adoption, Proposal
 from nightfold.proposals.records import Event
 from nightfold.proposals.state import State

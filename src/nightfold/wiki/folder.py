@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from nightfold.memory.detection import Site
+from nightfold.memory.locating.detection import Site
 from nightfold.memory.store import Store
 from nightfold.wiki import LAYOUT
 

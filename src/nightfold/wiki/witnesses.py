@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from nightfold.memory import plumbing
+from nightfold.memory.git import plumbing
 from nightfold.schedule.nights import night_of
 from nightfold.settings import Hours
 from nightfold.wiki.pages import Line

@@ -16,9 +16,9 @@ from nightfold.curator.checks.support import Passage, contradicts
 from nightfold.learning.conventions import remembered
 from nightfold.memory.entries import BULLET, SOURCE, Entry, Kind, fingerprint
 from nightfold.memory.links import links_in, pointer_link
-from nightfold.memory.rules import Force, force, force_of_text, is_rule
 from nightfold.memory.secrets import REDACTED
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import Force, force, force_of_text, is_rule
 from nightfold.proposals.changes import Change, ChangeKind, Edit, Retire, Rewrite
 from nightfold.tidy.summaries import clipped
 

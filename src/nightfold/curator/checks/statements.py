@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from nightfold.curator.checks.grounds import Quoted, Refusal
 from nightfold.curator.checks.phrasing import Term, clauses_of, keys_of
 from nightfold.curator.checks.support import unsupported
-from nightfold.memory.clauses import without_code
 from nightfold.memory.compare.words import Role, Word, words_of
 from nightfold.memory.entries import BULLET
 from nightfold.memory.secrets import REDACTED, secrets_in
+from nightfold.memory.wording.clauses import without_code
 
 LONGEST = 1_000  # characters
 SHOWN = 12  # words, in a list for the review

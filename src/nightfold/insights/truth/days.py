@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from datetime import date, timedelta
 
-from nightfold.memory.dates import dates_in, mentions_in
-from nightfold.memory.relative_dates import phrases_in
+from nightfold.memory.time.dates import dates_in, mentions_in
+from nightfold.memory.time.relative_dates import phrases_in
 
 JUST_PAST = timedelta(days=14)  # a yearless date is the next such day, unless it is this recent
 

@@ -18,7 +18,7 @@ from nightfold.insights.truth.source import Answer, Declaration, settled
 from nightfold.memory.compare import Claim, Relation, Verdict, compare, lexicon
 from nightfold.memory.compare.words import stems
 from nightfold.memory.entries import Entry, Kind
-from nightfold.memory.listing import Listing
+from nightfold.memory.locating.listing import Listing
 from nightfold.memory.store import Store, open_store
 
 RAREST = 6  # terms that are looked up

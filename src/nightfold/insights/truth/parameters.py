@@ -11,7 +11,7 @@ import msgspec
 
 from nightfold.insights.signals import Signal
 from nightfold.insights.truth.days import days_in
-from nightfold.memory.dates import replace_dates
+from nightfold.memory.time.dates import replace_dates
 
 Parameters = dict[str, str | int | float]
 

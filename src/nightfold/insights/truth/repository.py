@@ -14,8 +14,8 @@ import msgspec
 from nightfold.insights.signals import Signal
 from nightfold.insights.truth.fresh import Fresh
 from nightfold.insights.truth.source import Answer, Declaration, settled
-from nightfold.memory import plumbing
-from nightfold.memory.repository import Repository
+from nightfold.memory.git import plumbing
+from nightfold.memory.git.repository import Repository
 
 _NOUN = r"(?:(?:an?|the) )?(?:(?:file|folder|directory|branch) )?"
 _NAME = rf"{_NOUN}`?(?P<name>[\w./@-]+?)`?(?: (?:file|folder|directory|branch))?"

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nightfold.memory.vocabulary import SPACED, unspaced_language
+from nightfold.memory.wording.vocabulary import SPACED, unspaced_language
 
 
 class Cue(StrEnum):

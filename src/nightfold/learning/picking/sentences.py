@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nightfold.learning.picking.cues import Cue, edges, language_of, pattern
-from nightfold.memory.clauses import prose, without_code, without_quotations
+from nightfold.memory.wording.clauses import prose, without_code, without_quotations
 
 LONGEST_SENTENCE = 320  # characters
 _LONGEST_TAIL = 40

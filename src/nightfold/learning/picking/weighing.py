@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from nightfold.learning.picking.cues import Cue
 from nightfold.learning.picking.sentences import Sentence
-from nightfold.memory.rules import Force, force_of_text
+from nightfold.memory.wording.rules import Force, force_of_text
 
 _GROUNDS = {  # strongest first
     Cue.STANDING: 0.85,

@@ -16,8 +16,9 @@ from nightfold.learning.rollups import folder_of
 from nightfold.learning.rollups.periods import Period
 from nightfold.learning.rollups.spending import Spent, spending
 from nightfold.learning.rollups.tasks import Task, tasks_of
-from nightfold.memory import git, plumbing
-from nightfold.memory.plumbing import Commit
+from nightfold.memory import git
+from nightfold.memory.git import plumbing
+from nightfold.memory.git.plumbing import Commit
 from nightfold.memory.project import Project
 from nightfold.memory.store import Store
 from nightfold.proposals.state import State

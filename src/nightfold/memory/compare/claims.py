@@ -10,8 +10,8 @@ from itertools import chain
 
 from nightfold.memory.compare import identity, lexicon
 from nightfold.memory.compare.words import CONTENT, Role, Word, stems, terms_of, words_of
-from nightfold.memory.dates import replace_dates
 from nightfold.memory.entries import BULLET, Entry, normalise
+from nightfold.memory.time.dates import replace_dates
 
 LONGEST_SUBJECT = 6  # terms
 

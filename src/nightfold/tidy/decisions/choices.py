@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from nightfold.memory.cues import words
 from nightfold.memory.decisions import Record
+from nightfold.memory.wording.cues import words
 
 _VERB = (
     r"\b(?:us(?:e[sd]?|ing)|adopt(?:s|ed|ing)?|cho(?:ose|se)|chosen option|select(?:ed)?"

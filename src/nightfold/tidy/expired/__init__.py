@@ -11,15 +11,15 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from nightfold.memory.dates import dates_in, has_date
-from nightfold.memory.dating import Day, Proof
 from nightfold.memory.decisions import is_among_records
 from nightfold.memory.entries import Document, Entry, Kind
-from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.links import is_pointer, links_in
-from nightfold.memory.rules import Force, force
 from nightfold.memory.snapshot import Snapshot
-from nightfold.memory.tense import Telling, gives_a_command, telling, timeless
+from nightfold.memory.time.dates import dates_in, has_date
+from nightfold.memory.time.dating import Day, Proof
+from nightfold.memory.wording.genre import Genre, explains, genres
+from nightfold.memory.wording.rules import Force, force
+from nightfold.memory.wording.tense import Telling, gives_a_command, telling, timeless
 from nightfold.proposals.changes import Change, Citation, Finding, Retire, counted
 from nightfold.tidy.context import Context
 from nightfold.tidy.expired import signs

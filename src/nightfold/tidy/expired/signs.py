@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 
-from nightfold.memory.cues import Cue, clauses, cues
-from nightfold.memory.dates import has_date, replace_dates
 from nightfold.memory.entries import Entry, Kind
+from nightfold.memory.time.dates import has_date, replace_dates
+from nightfold.memory.wording.cues import Cue, clauses, cues
 
 _BOX = r"(?m)^[-*+•> \t]*+(?:\d+[.)] )?\[([ xX~/-])\](?![(\[])"
 # These see an entry in lower case, with "@" for each date.

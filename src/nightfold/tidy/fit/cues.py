@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from nightfold.memory.dates import without_dates
 from nightfold.memory.entries import Entry
 from nightfold.memory.links import pointer_link
+from nightfold.memory.time.dates import without_dates
 
 LONGEST_SUBJECT = 45  # characters
 MANY = 30  # entries

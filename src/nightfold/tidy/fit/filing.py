@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from itertools import count, groupby
 
 from nightfold.memory.entries import Document, Entry, Kind
-from nightfold.memory.genre import Genre
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.topics import is_topic
+from nightfold.memory.wording.genre import Genre
 from nightfold.tidy.fit.cues import slug, subject_of
 from nightfold.tidy.fit.worth import Thought, Worth
 from nightfold.tidy.pointers import SUB_INDEX, PointerStyle, phrase

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import groupby
 
-from nightfold.memory.dates import stated_date
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.resolver import Resolver
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.time.dates import stated_date
 from nightfold.memory.topics import MARK, pointers_to_topics
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.changes import Add, Change, Edit, Move, Rewrite, counted
 from nightfold.tidy.fit.cues import subjects
 from nightfold.tidy.fit.filing import LOG, RULES, Filing, Topic

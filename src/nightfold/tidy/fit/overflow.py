@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from nightfold.memory.budget import Budget
 from nightfold.memory.entries import Document
-from nightfold.memory.rules import is_rule
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.rules import is_rule
 from nightfold.proposals.changes import Finding, counted
 
 

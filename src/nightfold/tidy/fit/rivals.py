@@ -8,8 +8,8 @@ from datetime import date
 
 from nightfold.memory.compare import Claim
 from nightfold.memory.compare.clashes import may_outdate
-from nightfold.memory.dates import stated_date
 from nightfold.memory.entries import Entry, Kind
+from nightfold.memory.time.dates import stated_date
 
 COMMON = 4  # a term in more lasting entries than this names no one subject
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum
 
-from nightfold.memory.dates import stated_date
 from nightfold.memory.entries import Document, Entry
-from nightfold.memory.genre import Genre, explains, genres
 from nightfold.memory.links import pointer_link
 from nightfold.memory.resolver import Resolver
-from nightfold.memory.rules import Force, force
 from nightfold.memory.snapshot import Snapshot
-from nightfold.memory.tense import is_checked_off, timeless
+from nightfold.memory.time.dates import stated_date
+from nightfold.memory.wording.genre import Genre, explains, genres
+from nightfold.memory.wording.rules import Force, force
+from nightfold.memory.wording.tense import is_checked_off, timeless
 from nightfold.tidy.fit.rivals import newer_rivals
 
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nightfold.memory.dates import stated_date
 from nightfold.memory.entries import Entry, Kind
 from nightfold.memory.project import Project
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.time.dates import stated_date
 from nightfold.proposals.changes import Finding
 from nightfold.tidy.repository.paths import written_paths
 from nightfold.tidy.repository.tense import entries_with, is_history

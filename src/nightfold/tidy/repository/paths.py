@@ -11,9 +11,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from nightfold.memory.entries import Entry
+from nightfold.memory.git.repository import Step
 from nightfold.memory.links import is_markdown, quote_path, relative
 from nightfold.memory.project import Project
-from nightfold.memory.repository import Step
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Change, Citation, Finding
 from nightfold.tidy.context import Context

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from nightfold.memory.entries import Entry
-from nightfold.memory.genre import Genre, genres
 from nightfold.memory.snapshot import Snapshot
+from nightfold.memory.wording.genre import Genre, genres
 from nightfold.tidy.roles import is_template
 
 REACH = 200  # characters on either side of a name that can say it is gone

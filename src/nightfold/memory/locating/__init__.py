@@ -1,0 +1,1 @@
+"""Where stores are, whose they are, and which files belong to them."""

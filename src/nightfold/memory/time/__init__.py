@@ -1,0 +1,1 @@
+"""Dates in text, and the evidence of when an entry was written."""

@@ -1,0 +1,1 @@
+"""Dreams that nobody starts by hand: when they are due, and how they went."""
