@@ -13,7 +13,7 @@ from nightfold.cli.options import invocation, json_option, opened_store, store_a
 from nightfold.cli.terminal import emit, say
 from nightfold.client import Client, connected
 from nightfold.errors import BadInput, NightfoldError
-from nightfold.memory import places
+from nightfold.memory.locating import places
 from nightfold.memory.store import Store, open_store
 from nightfold.proposals.changes import counted
 
