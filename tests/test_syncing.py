@@ -168,3 +168,11 @@ def test_a_wrong_id_leaves_no_folder_and_keeps_the_link(cli, store, shared, tmp_
     assert not (tmp_path / "new").exists()
     cli("push", store, "--to", "memstore_missing", status=1)
     assert cli("push", store, "--json")["store_id"] == shared[0]
+
+
+def test_a_store_of_one_file_is_pulled_into_a_folder_and_undone(cli, store, tmp_path):
+    write(store, {"CLAUDE.md": "- Wedge the clay.\n", "README.md": "Not memory.\n"})
+    cli("pull", cli("push", store / "CLAUDE.md", "--json")["store_id"], tmp_path / "other")
+    assert read(tmp_path / "other") == {"CLAUDE.md": b"- Wedge the clay.\n"}
+    cli("undo", tmp_path / "other")
+    assert read(tmp_path / "other") == {}

@@ -33,8 +33,8 @@ class Landing:
             return "Its path is not safe to write."
         if not _is_memory(path, self._live.layout):
             return "This store would not read it as memory."
-        if path in self._live.sealed or self._live.layout.is_read_only(path):
-            return "It is read-only here."
+        if path in self._live.sealed:
+            return "It is a link that leads out of the store."
         if path in self._live.files:
             return None
         steps = list(accumulate(parts, "{}/{}".format))
