@@ -216,3 +216,10 @@ def test_the_proposal_folder_holds_the_draft_and_a_patch_that_applies(store):
     git(store, "apply", str(folder / "changes.diff"))
     assert read(store) == read(folder / "draft")
     assert "0 dropped, 0 altered, 0 unloaded" in (folder / "CHANGELOG.md").read_text()
+
+
+def test_files_with_long_and_nearly_equal_names_are_each_written(store):
+    names = [f"{'long-' * 12}{letter}.md" for letter in "ab"]
+    memory, _ = dreamed(store, {name: f"- Fact about {name}\n" * 2 for name in names})
+    adopt(memory)
+    assert [read(store)[name] for name in names] == [f"- Fact about {n}\n".encode() for n in names]

@@ -84,9 +84,7 @@ def report(store: Store, adoption: proposals.Adoption, *, as_json: bool) -> None
         say(f"Nothing was changed: {why}.")
         return
     verb = "Took back" if adoption.reverses else "Adopted"
-    say(
-        f"{verb} {tally(adoption.changes)} in {counted(len(adoption.written), 'file')}.", fg="green"
-    )
+    say(f"{verb} {adoption.summary} in {counted(len(adoption.written), 'file')}.", fg="green")
     for document, budget in store.under(adoption.after.layout).snapshot().budgeted():
         usage, state = budget.usage(document), "all of it loads"
         if not budget.fits(document):

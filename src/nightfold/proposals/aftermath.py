@@ -9,7 +9,7 @@ import msgspec
 from nightfold.memory.entries import fingerprint
 from nightfold.memory.masking import masked
 from nightfold.proposals import guard
-from nightfold.proposals.changes import Move, counted, tally
+from nightfold.proposals.changes import Move, counted
 from nightfold.proposals.chronicle import chronicling
 from nightfold.proposals.records import (
     Adoption,
@@ -38,7 +38,7 @@ def settle(state: State, adoption: Adoption) -> None:
     )
     guard.follow(state, msgspec.structs.replace(adoption, before=before, after=after))
     mark(state, adoption)
-    number, summary = str(adoption.number), tally(adoption.changes)
+    number, summary = str(adoption.number), adoption.summary
     size = index_usage(after.restore())
     state.record(
         Event(adoption.when, "undo" if adoption.reverses else "adopt", number, summary, size)

@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 
 from nightfold.errors import Refused
+from nightfold.memory.entries import fingerprint
 from nightfold.memory.store import Store
 from nightfold.proposals.aftermath import settle
 from nightfold.proposals.merge import merge
@@ -93,7 +94,7 @@ def _target(store: Store, path: str) -> Path:
 
 
 def _staged(target: Path) -> Path:
-    return target.with_name(f".{target.name[:50]}.{len(target.name)}.nightfold")
+    return target.with_name(f".{fingerprint(ascii(target.name))}.nightfold")
 
 
 def _stage(store: Store, target: Path, content: bytes) -> None:

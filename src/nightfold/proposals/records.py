@@ -10,7 +10,7 @@ import msgspec
 from nightfold.memory.budget import Usage
 from nightfold.memory.layouts import Layout
 from nightfold.memory.snapshot import Snapshot
-from nightfold.proposals.changes import Change, Skipped
+from nightfold.proposals.changes import Change, Skipped, tally
 
 
 class SavedSnapshot(msgspec.Struct, frozen=True):
@@ -44,6 +44,10 @@ class Adoption(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def written(self) -> list[str]:
         return self.before.restore().changed_paths(self.after.restore())
+
+    @property
+    def summary(self) -> str:
+        return tally(self.changes) if self.changes else "a pull"
 
     def as_json(self) -> dict[str, object]:
         return {
