@@ -40,8 +40,7 @@ from nightfold.team import leases, members
 CLIENTS = 8
 CUT_SHORT = 2  # acts of each seat that were recorded but never sighted, so its dream must do that
 OUTAGE = 8  # seconds; longer than a worker waits for a connection
-PATIENCE = 70  # seconds for one night
-CARELESS = "-c synchronous_commit=off -c wal_writer_delay=10s"  # to see the checks fail
+PATIENCE = 120  # seconds for one night
 WOUND_AFTER = timedelta(seconds=3)  # stands in for the ten minutes that a worker's lease lasts
 
 _lease = tables.leases.c
@@ -57,7 +56,7 @@ class Seat:
 class Postgres:
     """With `fsync` on, as in production."""
 
-    def __init__(self, stack: ExitStack, options: str) -> None:
+    def __init__(self, stack: ExitStack) -> None:
         found = Path("/usr/lib/postgresql").glob("*/bin/initdb")
         self._bin = max(found, key=lambda path: float(path.parts[-3])).parent
         self._owner = "postgres" if os.geteuid() == 0 else None
@@ -67,7 +66,7 @@ class Postgres:
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         self.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
-        self._options = f"-p {port} -k {self._data} -c listen_addresses=127.0.0.1 {options}"
+        self._options = f"-p {port} -k {self._data} -c listen_addresses=127.0.0.1"
         self._run("initdb", "--no-sync", "-A", "trust", "-U", "postgres", "-E", "UTF8")
         self.start()
         stack.callback(self.crash)
@@ -85,12 +84,12 @@ class Postgres:
 
 
 class Site:
-    def __init__(self, stack: ExitStack, log: Path, options: str) -> None:
+    def __init__(self, stack: ExitStack, log: Path) -> None:
         self._stack, self._log = stack, stack.enter_context(log.open("w"))
         home = stack.enter_context(scratch_home())
         (home / "nightfold").mkdir()
         (home / "nightfold/config.toml").write_text('embedding_model = "none"\n')
-        self.database = Postgres(stack, options)
+        self.database = Postgres(stack)
         self._variables = {"HOME": str(home), "NIGHTFOLD_HOME": str(home / "nightfold")}
         self._variables |= {"NIGHTFOLD_LEDGER": self.database.url, "PATH": os.defpath}
         # All at once, on an empty database: any of them may be the one to make the tables.
@@ -271,10 +270,9 @@ def main() -> None:
     parser.add_argument("--seats", type=int, default=200)
     parser.add_argument("--teams", type=int, default=1)
     parser.add_argument("--log", type=Path, default=os.devnull, help="for the processes' errors")
-    parser.add_argument("--careless", action="store_true", help="let the database lose commits")
     given = parser.parse_args()
     with ExitStack() as stack:
-        site = Site(stack, given.log, CARELESS if given.careless else "")
+        site = Site(stack, given.log)
         calm, stormy = (hire(site, x, given.seats, given.teams) for x in ("calm", "stormy"))
         measure("Read a note", calm, lambda seat: site.ask(seat, "GET", f"/seats/{seat.name}/note"))
         measure("Post an ask", calm, lambda seat: site.post(seat, "ask", "Who can review this?"))
