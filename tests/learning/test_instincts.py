@@ -11,7 +11,7 @@ from nightfold.cli import commands
 from nightfold.dream import dream
 from nightfold.insights.insight import listed
 from nightfold.insights.reconcile import Door
-from nightfold.learning.everywhere import global_lessons, is_global, project_identity
+from nightfold.learning.everywhere import global_lessons, is_global
 from nightfold.learning.instincts import (
     confidence,
     fade,
@@ -171,7 +171,6 @@ def test_two_projects_make_a_lesson_global_and_two_clones_do_not(ledger, tmp_pat
     shop, blog = repository(tmp_path / "shop", "a", "b"), repository(tmp_path / "blog", "a")
     git(tmp_path, "clone", "shop", "copy")
     git(tmp_path, "clone", "--depth=1", shop.as_uri(), "shallow")
-    assert project_identity(shop) == project_identity(tmp_path / "copy") != project_identity(blog)
     for name in ("shop", "copy", "shallow"):
         see(ledger, 1, 2, 3, 4, 5, project=tmp_path / name)
     see(ledger, 1, 2, 3, 4, project=blog)

@@ -29,11 +29,6 @@ if TYPE_CHECKING:
 SURE = 0.8
 
 
-def project_identity(root: Path | str) -> str:
-    """Name a project alike in every clone: by its first commit, else its remote, else its path."""
-    return _names(root)[0]
-
-
 def global_lessons(ledger: Ledger, today: date) -> list[Insight]:
     """Return what stands at 0.8 in two distinct projects, each with the sightings of them all."""
     sure = [x for x in lessons(ledger, scope="project") if stands(x)]
