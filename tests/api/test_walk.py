@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from support import signal
 
+from nightfold.insights.reconcile import Door
 from nightfold.team import digest
 
 OWN, SHARED = "The marzipan cache needs warming", "The quince queue drops retries"
@@ -15,6 +16,7 @@ INSIGHT = "/v1/insights/{insight_id}"
 SEAT = "/v1/seats/{seat}"
 STORE = "/v1/memory_stores/{store_id}"  # its ids are unknown here; tests/hosted walks real ones
 MEMORY, VERSION = STORE + "/memories/{memory_id}", STORE + "/memory_versions/{version_id}"
+DREAM, SESSION = "/v1/dreams/{dream_id}", "/v1/dream_sessions/{session_id}"
 
 # A body, then the status for: another agent, a person of another team, and ana's dream.
 ROUTES = {
@@ -61,6 +63,17 @@ ROUTES = {
     f"GET {STORE}/memory_versions": (None, 404, 404, 404),
     f"GET {VERSION}": (None, 404, 404, 404),
     f"POST {VERSION}/redact": (None, 404, 404, 403),
+    "POST /v1/dream_sessions": ({"role": "user", "content": "Hello."}, 200, 200, 403),
+    f"GET {SESSION}": (None, 404, 404, 404),
+    f"DELETE {SESSION}": (None, 404, 404, 403),
+    "POST /v1/dreams": ({"inputs": [], "model": "none"}, 400, 400, 403),
+    "GET /v1/dreams": (None, 200, 200, 200),
+    f"GET {DREAM}": (None, 404, 404, 404),
+    f"POST {DREAM}/cancel": (None, 404, 404, 403),
+    f"POST {DREAM}/archive": (None, 404, 404, 403),
+    f"GET {DREAM}/changes": (None, 404, 404, 404),
+    f"GET {DREAM}/audit": (None, 404, 404, 404),
+    f"POST {DREAM}/undo": (None, 404, 404, 403),
     "GET /v1/refusals": (None, 200, 200, 200),
     f"DELETE {SEAT}/tokens": (None, 403, 200, 403),
     "POST /v1/lease/end": ({}, 404, 401, 200),  # the stranger has just revoked its own token
@@ -167,10 +180,11 @@ def test_an_agent_cannot_reject_a_lesson_by_dismissing_it(server, team, own):
 
 
 def test_the_review_page_is_a_persons_and_shows_what_is_the_teams(server, team):
-    ids = {}
-    for headline, scope in ((OWN, "user"), (SHARED, "team")):
-        dreamt = {"headline": headline, "body": "It seemed so.", "scope": scope}
-        ids[scope] = server.ask(team.dream, "POST", "/v1/insights", dreamt)["insight_id"]
+    door = Door(replace(server.ledger, team=team.name))
+    hers = door.reconcile(signal(OWN, source="dreaming", actor="ana"))
+    assert hers.status == "needs_review"
+    dreamt = server.ask(team.dream, "POST", "/v1/insights", {"headline": SHARED, "body": "Maybe."})
+    ids = {"user": hers.insight_id, "team": dreamt["insight_id"]}
     for token in (team.ana, team.dream):
         server.ask(token, "GET", "/review/", status=403)
     assert SHARED not in server.send(team.stranger, "GET", "/review/").text

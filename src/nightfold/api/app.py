@@ -15,13 +15,13 @@ from starlette.exceptions import HTTPException
 from nightfold import __version__
 from nightfold.api import insights, review, team
 from nightfold.api.entrance import HEALTH, Area, Entrance, answer_failure
-from nightfold.api.v1 import envelope, stores
+from nightfold.api.v1 import dreams, envelope, sessions, stores
 from nightfold.api.wire import Json
 from nightfold.ledger import Ledger
 from nightfold.settings import ServerSettings
 
-ROUTERS = [insights.router, team.router, stores.router]
-AREAS = [review.AREA, Area(stores.router.prefix, envelope.shape)]
+ROUTERS = [insights.router, team.router, stores.router, dreams.router, sessions.router]
+AREAS = [review.AREA, Area(stores.router.prefix, envelope.shape), dreams.AREA, sessions.AREA]
 
 # These only describe the tokens in the schema. The entrance is what checks them.
 _SCHEMES = [

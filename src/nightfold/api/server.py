@@ -41,7 +41,8 @@ class Server:
         )
         # Uvicorn raises the signal again when it is done, which would skip the way out of `with`.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), workers.background(self._ledger):
+        with suppress(KeyboardInterrupt), workers.background(self._ledger) as wake:
+            self._app.state.wake_workers = wake
             uvicorn.Server(config).run([self._socket])
 
 

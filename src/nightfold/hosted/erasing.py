@@ -8,12 +8,12 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, select, update
 
 from nightfold.errors import Refused
-from nightfold.hosted import stores, versions
+from nightfold.hosted import dreams, stores, versions
 from nightfold.ledger import tables
 
 # Whatever keeps copies of a store's text is listed here. Each is called inside the transaction,
 # with the team, the store's id, and the redacted content, or `None` when the whole store goes.
-PURGES: list[Callable[[Connection, str, str, bytes | None], None]] = []
+PURGES: list[Callable[[Connection, str, str, bytes | None], None]] = [dreams.purge]
 
 _memory, _version = tables.memories.c, tables.memory_versions.c
 

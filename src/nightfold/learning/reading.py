@@ -15,6 +15,8 @@ from nightfold import transcripts
 from nightfold.learning.instincts import fixes, signal_of
 from nightfold.learning.picking import lessons_in
 from nightfold.learning.records import read_records
+from nightfold.learning.records.echoes import Echoes
+from nightfold.learning.records.notes import read_notes
 from nightfold.learning.records.record import Remark
 from nightfold.memory.entries import fingerprint
 from nightfold.memory.project import Project
@@ -53,6 +55,12 @@ class Listener:
     def hear(self, turns: Sequence[Turn], key: str) -> None:
         """File what the turns teach under the project `key`."""
         self._send(self._said_in(turns, key))
+
+    def read_notes(self, snapshot: Snapshot, key: str) -> None:
+        """File what a store's daily notes teach. Of its records, only they need no folder."""
+        echoes = Echoes(snapshot)
+        remarks = (x for record in read_notes(None, snapshot, {}) for x in record.remarks)
+        self._send(self._lessons((x for x in remarks if x not in echoes), "agent", key))
 
     @cached_property
     def door(self) -> Door:

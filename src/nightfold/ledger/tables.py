@@ -287,3 +287,34 @@ memory_versions = Table(
     Index("memory_versions_by_age", "store_id", "serial"),
     Index("memory_versions_by_memory", "store_id", "memory_id", "serial"),
 )
+
+dream_sessions = Table(
+    "dream_sessions",
+    metadata,
+    _text("id", key=True),
+    *map(_text, ("team", "format")),
+    Column("turn_count", Integer, nullable=False),
+    Column("turns", LargeBinary, nullable=False),  # masked
+    Column("created_at", Moment, nullable=False),
+)
+
+dreams = Table(
+    "dreams",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    *map(_text, ("id", "team", "status", "store_id", "model")),
+    *(Column(name, JSON, nullable=False) for name in ("session_ids", "inherited")),
+    Column("in_place", Boolean, nullable=False),
+    *(Column(name, Text) for name in ("instructions", "output_id", "error_type", "error_message")),
+    *(Column(name, Integer, nullable=False) for name in ("input_tokens", "output_tokens")),
+    Column("dollars", Float, nullable=False, server_default="0"),
+    Column("starts", Integer, nullable=False, server_default="0"),
+    Column("holder", Text),  # a worker's claim, which lasts until `held_until`
+    Column("created_at", Moment, nullable=False),
+    *(Column(name, Moment) for name in ("held_until", "ended_at", "archived_at")),
+    Column("declined", JSON),  # ids, which outlive the record
+    Column("record", LargeBinary),  # see `hosted.dreams.Record`
+    Index("dreams_by_id", "id", unique=True),
+    Index("dreams_by_age", "team", "serial"),
+    Index("dreams_by_status", "status"),
+)

@@ -178,9 +178,7 @@ def with_choice(proposal: Proposal, finding_id: str, number: int) -> Proposal:
     change = Change.of("supersede", reason, edits, safe=False, entries=[survivor, *others])
     # A second choice replaces the first.
     rest = [
-        c
-        for c in proposal.changes
-        if (c.kind, {*c.entries}) != (change.kind, {*change.entries})
+        c for c in proposal.changes if (c.kind, {*c.entries}) != (change.kind, {*change.entries})
     ]
     status = "pending" if proposal.status == "empty" else proposal.status
     accepted = proposal.accepted | {change.id, finding.id}

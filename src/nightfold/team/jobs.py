@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from nightfold.errors import Refused
 from nightfold.fence import Caller
+from nightfold.hosted import running
 from nightfold.ledger import Ledger
 from nightfold.team import digest, dreaming, leases
 
@@ -48,6 +49,7 @@ SORTS = {
         due=lambda ledger, now: ((team, "") for team in digest.due_teams(ledger, now)),
         run=lambda ledger, _, now: digest.publish(ledger, now),
     ),
+    "hosted dream": Sort(due=running.due, run=running.run),  # a client is waiting
     "dream": Sort(
         due=lambda ledger, now: ((seat.team, seat.seat) for seat in leases.due_seats(ledger, now)),
         run=_dream,

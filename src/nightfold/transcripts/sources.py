@@ -97,9 +97,15 @@ def _connected(database: Path) -> Iterator[sqlite3.Connection]:
         address = f"{database.absolute().as_uri()}?mode=ro"
         with closing(sqlite3.connect(address, uri=True)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
+            connection.set_authorizer(_without_views)
             yield connection
     except sqlite3.Error as error:
         raise OSError(str(error)) from error
+
+
+def _without_views(action: int, _: object, __: object, ___: object, view: str | None) -> int:
+    """A view is a program, and one in an uploaded database might never end."""
+    return sqlite3.SQLITE_DENY if view else sqlite3.SQLITE_OK
 
 
 def _database(source: Source) -> Iterator[Record]:

@@ -15,7 +15,7 @@ from nightfold.memory.topics import is_topic
 _DAY = r"(?<!\d)(20\d\d)[-_/.]?(\d\d)[-_/.]?(\d\d)(?:\d{4}|\d{6})?(?!\d)"
 
 
-def read_notes(_: Store, snapshot: Snapshot, seen: Mapping[str, str]) -> Iterator[Record]:
+def read_notes(_: Store | None, snapshot: Snapshot, seen: Mapping[str, str]) -> Iterator[Record]:
     for path in snapshot.paths:
         day = day_of(path)
         if not day or not _is_note(snapshot, path):

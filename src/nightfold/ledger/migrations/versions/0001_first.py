@@ -57,6 +57,47 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("team", "day"),
     )
     op.create_table(
+        "dream_sessions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("turn_count", sa.Integer(), nullable=False),
+        sa.Column("turns", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "dreams",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("store_id", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("session_ids", sa.JSON(), nullable=False),
+        sa.Column("inherited", sa.JSON(), nullable=False),
+        sa.Column("in_place", sa.Boolean(), nullable=False),
+        sa.Column("instructions", sa.Text(), nullable=True),
+        sa.Column("output_id", sa.Text(), nullable=True),
+        sa.Column("error_type", sa.Text(), nullable=True),
+        sa.Column("error_message", sa.Text(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("dollars", sa.Float(), server_default="0", nullable=False),
+        sa.Column("starts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("holder", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("held_until", sa.DateTime(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("archived_at", sa.DateTime(), nullable=True),
+        sa.Column("declined", sa.JSON(), nullable=True),
+        sa.Column("record", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("serial"),
+    )
+    op.create_index("dreams_by_age", "dreams", ["team", "serial"], unique=False)
+    op.create_index("dreams_by_id", "dreams", ["id"], unique=True)
+    op.create_index("dreams_by_status", "dreams", ["status"], unique=False)
+    op.create_table(
         "forgotten",
         sa.Column("team", sa.Text(), nullable=False),
         sa.Column("memory", sa.Text(), nullable=False),
