@@ -1,18 +1,28 @@
 import asyncio
 import json
 import socket
+from dataclasses import replace
 
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared._httpx_utils import create_mcp_http_client
-from support import signal, write
+from support import git, signal, write
 
 from nightfold import client, settings
 from nightfold.mcp.remote import RemoteBackend
 from nightfold.mcp.server import build_server
+from nightfold.team import members
 
 LESSON = {"headline": "The kiln tests need a seeded queue", "body": "Without one they hang."}
+TRAP = "The kiln timer drops the last firing"
+BACKING = {"topic": "Kiln", "falsifier": "a log with every batch", "claim": "defect"}
+
+
+def incident(server, team):
+    server.ask(team.ana, "PUT", "/v1/lanes/kiln", {"title": "Firing"})
+    act = {"lane": "kiln", "kind": "incident", "text": TRAP}
+    return server.ask(team.ana, "POST", "/v1/acts", act)["id"]
 
 
 @pytest.fixture
@@ -88,6 +98,44 @@ def test_mcp_tools_act_for_the_tokens_seat_behind_the_fence(server, team, use, w
         assert (await call(team.dream, "packet"))["packet"]["memory"] == "Stopped at the kiln"
         assert "may not write-memory" in await call(team.dream, "submit", operations=[])
         dreamt = await call(team.dream, "save_insight", headline="Glaze cracks cold", body="Seen.")
-        assert dreamt["status"] == "needs_review"
+        waiting = server.ask(team.lead, "GET", "/v1/insights?status=needs_review")
+        assert [insight["id"] for insight in waiting] == [dreamt["id"]]
+        backing = {"cites": [incident(server, team)], **BACKING}
+        cited = await call(team.dream, "save_insight", headline=TRAP, body="Seen.", **backing)
+        shown = server.ask(team.ben, "GET", f"/v1/insights/{cited['id']}")
+        assert shown.items() >= {"status": "reconciled", **BACKING}.items()
 
     asyncio.run(conversation())
+
+
+def test_the_save_command_cites_acts_and_gives_what_a_claim_needs(cli, use, server, team):
+    use(team.dream)
+    options = [f"--{name}={text}" for name, text in BACKING.items()]
+    saved = cli(
+        "insights", "save", TRAP, "Seen.", "--cite", incident(server, team), *options, "--json"
+    )
+    shown = cli("insights", "show", saved["insight_id"], "--json")
+    assert shown.items() >= {"status": "reconciled", **BACKING}.items()
+
+
+def test_the_save_command_keeps_a_falsifier_with_no_server(cli, home):
+    write(home, {"nightfold/config.toml": 'embedding_model = "none"'})
+    options = [f"--{name}={text}" for name, text in BACKING.items()]
+    saved = cli("insights", "save", TRAP, "Seen.", *options, "--json")
+    assert "falsify: a log with every batch" in cli("insights", "show", saved["insight_id"])
+
+
+def test_an_agents_dream_ends_by_promoting(server, team, tmp_path):
+    git(tmp_path, "init", "--bare", "remote")
+    clone = write(tmp_path / "clone", {"README.md": "# Pottery\n"})
+    for command in ("init", "add .", "commit -m Start", f"remote add origin {tmp_path}/remote"):
+        git(clone, *command.split(maxsplit=3))
+    git(clone, "push", "origin", "main")
+    members.configure_team(replace(server.ledger, team=team.name), wiki=str(clone))
+    new = {"headline": TRAP, "body": "Seen.", "cites": [incident(server, team)], **BACKING}
+    claim = server.ask(team.dream, "POST", "/v1/insights", new)["insight_id"]
+    server.ask(team.lead, "POST", f"/v1/insights/{claim}/promote")
+    server.ask(team.dream, "POST", "/v1/lease/end", {"summary": "Stopped at the kiln. " * 200})
+    assert TRAP in git(tmp_path / "remote", "show", f"nightfold/claim-{claim}:docs/wiki/kiln.md")
+    note = server.ask(team.ana, "GET", "/v1/seats/ana/note")["text"]
+    assert "Promoted: docs/wiki/kiln.md" in note

@@ -6,10 +6,11 @@ from sqlalchemy import select
 from test_notify import inbox  # noqa: F401
 
 from nightfold.fence import Caller
+from nightfold.insights.saving import Draft
 from nightfold.ledger import tables
 from nightfold.morning.wording import markdown
 from nightfold.settings import Hours
-from nightfold.team import digest, lanes, leases, members
+from nightfold.team import digest, dreaming, lanes, leases, members
 from nightfold.team.lanes import Lane, NewAct
 from nightfold.team.workers import tick
 
@@ -102,3 +103,14 @@ def test_one_that_nobody_took_is_sent_later_and_no_other_teams_is_sent(ledger, i
         tick(ledger, june(15, 9, minute))
     [message] = inbox.got["/team"]
     assert "Tax tables" in message
+
+
+def test_a_seats_own_insights_stay_off_the_page(ledger):
+    door, ada = found(ledger)
+    shared = Draft("The tile cache needs a warm start", "Seen at noon.", scope="team")
+    for draft in (Draft("Keep drafts in the scratch folder", "A habit."), shared):
+        dreaming.save_insight(door, ada, draft, now=june(15, 12))
+    digest.publish(ledger, june(16, 9))
+    page = digest.latest(ledger)
+    assert [item.title for item in page.sections["learned"]] == [shared.headline]
+    assert (page.owner, page.more) == (None, {})

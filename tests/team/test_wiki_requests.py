@@ -160,3 +160,15 @@ def test_a_wiki_that_is_a_link_is_refused_and_audited(door, tmp_path):
 def test_with_no_wiki_nothing_happens(ledger):
     learn(Door(ledger))
     assert dream(Door(ledger)) == Promoted()
+
+
+def test_a_request_that_gh_failed_to_open_is_opened_by_the_next_dream(door, tmp_path, home):
+    learn(door)
+    write(tmp_path, {"bin/gh": "#!/bin/sh\necho rate limited >&2; exit 1\n"})
+    failed = dream(door)
+    assert (failed.pages, statuses(door)) == ([], ["reconciled"])
+    assert "is pushed, but gh failed: rate limited" in failed.left[0]
+    write(tmp_path, {"bin/gh": GH})
+    assert dream(door).url == "https://forge.example/pull/1"
+    assert branches(tmp_path) == [failed.branch]
+    assert ((home / "requests").read_text(), statuses(door)) == ("create\n", ["promoted"])

@@ -61,6 +61,8 @@ def save(
     falsifier: str = "",
     claim: Claim = "other",
 ) -> Decision:
+    if draft.scope == "project" and not draft.project:  # the door would take the server's folder
+        raise BadInput("The insight names no project.", hint="Name one, or give another scope.")
     if draft.supersedes:
         visit.permit("withdraw-insight", draft.supersedes)
         insight(visit, draft.supersedes)

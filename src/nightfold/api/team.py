@@ -14,7 +14,7 @@ from nightfold.errors import NotFound, Refused
 from nightfold.insights.seats import folded
 from nightfold.ledger import fields_of, tables
 from nightfold.settings import Hours
-from nightfold.team import digest, lanes, leases, members, packet
+from nightfold.team import digest, dreaming, lanes, leases, members, packet
 
 router = APIRouter(prefix="/v1", tags=["team"])
 
@@ -191,8 +191,8 @@ def take_lease(visit: Visiting) -> Json:
 
 @router.post("/lease/end")
 def end_lease(visit: Visiting, ending: Ending) -> Json:
-    """End the dream whose token this is. The summary goes into the seat's note."""
-    return Json(leases.end(visit.door, visit.caller, ending.summary, ending.failed))
+    """Promote what can be, and end this token's dream. The summary goes into the seat's note."""
+    return Json(dreaming.end_dream(visit.door, visit.caller, ending.summary, ending.failed))
 
 
 @router.get("/packet")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import msgspec
 from fastapi import FastAPI
@@ -16,7 +16,6 @@ from nightfold.api.failures import failure_of
 from nightfold.api.visits import CURRENT, Visit
 from nightfold.curator.cutting import LIMIT
 from nightfold.errors import Refused, Unavailable
-from nightfold.insights.saving import Draft
 from nightfold.mcp.backend import Answer, NewInsight, note_saved, saved
 from nightfold.mcp.server import INSTRUCTIONS, build_server
 from nightfold.team import members
@@ -58,7 +57,7 @@ class SeatBackend:
         if insight.scope == "project":  # the server cannot see which one the agent is in
             insight = replace(insight, scope="user")
         with _visit() as visit:
-            return saved(sight.save(visit, Draft(**asdict(insight))))
+            return saved(sight.save(visit, insight.draft(), *insight.backing))
 
     def read_note(self) -> Answer:
         with _visit() as visit:

@@ -8,8 +8,10 @@ from typing import Any, Protocol
 
 from nightfold.errors import Refused
 from nightfold.insights.insight import Decision
+from nightfold.insights.saving import Draft
 from nightfold.insights.seats import LARGEST_NOTE
 from nightfold.insights.signals import InsightKind, Scope
+from nightfold.team.findings import Claim
 
 Answer = dict[str, Any]  # plain JSON
 
@@ -22,6 +24,20 @@ class NewInsight:
     supersedes: str | None
     kind: InsightKind
     scope: Scope
+    cites: tuple[str, ...] = ()
+    topic: str = ""
+    falsifier: str = ""
+    claim: Claim = "other"
+
+    def draft(self, project: str = "") -> Draft:
+        return Draft(
+            self.headline, self.body, self.tags, self.supersedes, self.kind, self.scope, project
+        )
+
+    @property
+    def backing(self) -> tuple[tuple[str, ...], str, str, Claim]:
+        """What a draft does not hold, in the order that `dreaming.save_insight` takes it."""
+        return self.cites, self.topic, self.falsifier, self.claim
 
 
 def saved(decision: Decision) -> Answer:

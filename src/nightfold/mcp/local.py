@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from nightfold import dream as engine
@@ -14,7 +14,8 @@ from nightfold.curator import prompting, run
 from nightfold.curator.cutting import LIMIT
 from nightfold.curator.packet import View
 from nightfold.errors import BadInput, Refused
-from nightfold.insights import saving, seats
+from nightfold.fence import Caller
+from nightfold.insights import seats
 from nightfold.insights.curation import Actor
 from nightfold.insights.recall import recall
 from nightfold.insights.reconcile import Door
@@ -24,6 +25,7 @@ from nightfold.memory.project import Project
 from nightfold.memory.store import Store, open_store
 from nightfold.proposals.proposal import Proposal
 from nightfold.proposals.state import State
+from nightfold.team import dreaming
 
 SHOWN = 30  # changes, findings, and places of one; the rest would only fill an agent's context
 
@@ -44,8 +46,9 @@ class LocalBackend:
 
     def save_insight(self, insight: NewInsight) -> Answer:
         project = self._project(self._store_if_any()) if insight.scope == "project" else ""
-        draft, door = saving.Draft(**asdict(insight), project=project), Door.open()
-        return saved(saving.save(door, draft, self._agent(door.ledger)))
+        draft, door = insight.draft(project), Door.open()
+        caller = Caller(door.ledger.team, self._agent(door.ledger).name)
+        return saved(dreaming.save_insight(door, caller, draft, *insight.backing))
 
     def read_note(self) -> Answer:
         if not settings.has_ledger():

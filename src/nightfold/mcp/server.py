@@ -14,6 +14,7 @@ from nightfold import __version__
 from nightfold.errors import NightfoldError
 from nightfold.insights.signals import InsightKind, Scope
 from nightfold.mcp.backend import Answer, Backend, NewInsight
+from nightfold.team.findings import Claim
 
 INSTRUCTIONS = """\
 Nightfold keeps long-term memory in order. Call recall before work that may have a history, and \
@@ -96,6 +97,12 @@ class _Tools:
             InsightKind, Field(description="A lesson is for agents, a suggestion for a person.")
         ] = "lesson",
         scope: Annotated[Scope, Field(description="Where it holds.")] = "project",
+        cites: Annotated[
+            tuple[str, ...], Field(description="Ids of the acts that show it. Makes it the team's.")
+        ] = (),
+        topic: Annotated[str, Field(description="Its page in the team's wiki.")] = "",
+        falsifier: Annotated[str, Field(description="What would be seen if it were false.")] = "",
+        claim: Annotated[Claim, Field(description="`defect` for a trap.")] = "other",
     ) -> Answer:
         """Save one thing that will still matter in a later conversation.
 
@@ -103,7 +110,9 @@ class _Tools:
         proposed for memory once it is seen on two nights. Superseding withdraws an insight of
         your own, and only annotates another's.
         """
-        insight = NewInsight(headline, body, tags, supersedes, kind, scope)
+        insight = NewInsight(
+            headline, body, tags, supersedes, kind, scope, cites, topic, falsifier, claim
+        )
         return self._backend.save_insight(insight)
 
     def read_note(self) -> Answer:

@@ -69,7 +69,7 @@ class Worktree:
     def _gh(self, *arguments: str) -> str | None:
         if not (program := shutil.which("gh")):
             return None
-        hint = "Open the pull request by hand."
+        hint = "Open the pull request by hand, or leave it to the next dream."
         try:
             done = subprocess.run(
                 [program, "pr", *arguments],

@@ -105,7 +105,8 @@ def _send(ledger: Ledger, day: date, now: datetime) -> None:
 
 
 def _page(ledger: Ledger, since: datetime, now: datetime) -> Digest:
-    page = Digest(now, since, None, {"problems": [], "learned": [], "promoted": []}, {})
+    """All seats read it and it is sent out, so it has only the insights that "both" own."""
+    page = Digest(now, since, "both", {"problems": [], "learned": [], "promoted": []}, {})
     add_news(page, ledger, {"learned": news.learned(since), "promoted": news.promoted(since)})
     with ledger.reading() as connection:
         found: dict[Section, list[Item]] = {
@@ -117,7 +118,7 @@ def _page(ledger: Ledger, since: datetime, now: datetime) -> Digest:
         page.sections[section] = items[:SHOWN]
         if len(items) > SHOWN:
             page.more[section] = len(items) - SHOWN
-    return page
+    return msgspec.structs.replace(page, owner=None)
 
 
 def _failures(connection: Connection, ledger: Ledger, since: datetime) -> Iterator[Item]:

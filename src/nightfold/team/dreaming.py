@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from nightfold.curator.cutting import clipped
 from nightfold.errors import BadInput, NightfoldError, Refused, Unavailable
 from nightfold.fence import Caller
 from nightfold.insights import filing, saving
@@ -47,6 +48,7 @@ def save_insight(
     """Save an insight. One that cites acts is the team's, and has them as its sightings.
 
     What a dream saves without citing is Nightfold's own observation, and waits for a person.
+    It is the team's too, since no person could see it otherwise.
     """
     access.permit(door.ledger, caller, "save-insight")
     if draft.supersedes:
@@ -58,8 +60,9 @@ def save_insight(
         decisions = [findings.sight(door, act, finding, now) for act in _cited(door, draft, cites)]
     elif caller.lease:
         name = fingerprint(repr(draft), str(night_of(now, door.hours)))
-        whose = {"actor": caller.seat, "scope": draft.scope, "project": draft.project}
-        signal = finding.signal(now, signal_id=name, source=DREAMING, **whose)
+        signal = finding.signal(
+            now, signal_id=name, source=DREAMING, actor=caller.seat, scope="team"
+        )
         return door.reconcile(signal, now=now)
     else:
         decisions = [saving.save(door, draft, Actor(caller.seat, caller.is_human), now=now)]
@@ -121,6 +124,7 @@ def end_dream(
         is_running = leases.lease_of(connection, caller).state == "running"
     if is_running and not failed:
         promoted = promote(door, caller, now=moment(now))
+        summary = clipped(stored(summary[:16_000]), leases.LONGEST_SUMMARY // 2)  # room for these
         summary += f"\nPromoted: {', '.join(promoted.pages) or 'nothing'}"
         summary += f"\nLeft: {' '.join(promoted.left) or 'nothing'}"
     return leases.end(door, caller, summary, failed, now=now)
@@ -149,8 +153,6 @@ def _check(draft: Draft, cites: Sequence[str], topic: str, falsifier: str) -> No
     if cites and draft.supersedes:
         hint = "Save the correction without citing, or cite without superseding."
         raise BadInput("An insight that cites acts supersedes none.", hint=hint)
-    if draft.scope == "project" and not draft.project:
-        raise BadInput("The insight names no project.", hint="Name one, or give another scope.")
 
 
 def _cited(door: Door, draft: Draft, cites: Sequence[str]) -> list[Act]:

@@ -86,7 +86,12 @@ class _Promoter:
             branch = f"nightfold/claim-{lesson_id}"
             is_ours = not self.tree.is_pushed(branch) and self._push(verdict, snapshot, branch)
             self.promoted.branch = branch
-            self.promoted.url = self._request(verdict, branch, is_new=is_ours)
+            try:
+                self.promoted.url = self._request(verdict, branch, is_new=is_ours)
+            except Unavailable as error:  # the insight stays open, so the next dream asks again
+                self.promoted.url = None
+                self.promoted.left.append(f"{branch} is pushed, but {error}")
+                return
             if (page := _in_repository(verdict.path)) not in self.promoted.pages:
                 self.promoted.pages.append(page)
         with self.door.ledger.writing() as connection:
@@ -126,13 +131,9 @@ class _Promoter:
         return {path: after.files[path] for path in paths}
 
     def _request(self, verdict: Verdict, branch: str, *, is_new: bool) -> str | None:
-        """A branch that was there already may be from a seat that died before it opened one."""
-        try:
-            known = None if is_new else self.tree.request_of(branch)
-            return known or self.tree.open_request(branch, *_described(verdict))
-        except Unavailable as error:
-            self.promoted.left.append(f"{branch} is pushed, but {error}")
-            return None
+        """A branch that was there already may be from a dream that failed to open one."""
+        known = None if is_new else self.tree.request_of(branch)
+        return known or self.tree.open_request(branch, *_described(verdict))
 
     def _permit(self, path: str) -> None:
         ledger, root, target = self.door.ledger, self.tree.root, _in_repository(path)

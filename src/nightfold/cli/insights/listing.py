@@ -79,6 +79,9 @@ def show(insight_id: str, as_json: bool) -> None:
     for name in ("kind", "scope", "project", "owner", "score", "tags", "action", "outcome"):
         if facts[name]:
             say(f"{name + ':':9}{facts[name]}")
+    for name, text in (("topic", insight.topic), ("falsify", insight.falsifier)):
+        if text:
+            say(f"{name + ':':9}{text}")
     if insight.superseded_by or insight.annotation:
         say(insight.annotation or f"Superseded by {insight.superseded_by}.")
     for seen in insight.sightings:
@@ -93,23 +96,34 @@ def show(insight_id: str, as_json: bool) -> None:
 @click.option("--kind", type=click.Choice(["lesson", "suggestion"]), default="lesson")
 @click.option("--scope", type=click.Choice(["project", "user", "team"]), help="By default user.")
 @click.option("--project", metavar="NAME", default="", help="Implies the scope project.")
+@click.option("--cite", "cites", multiple=True, metavar="ACT", help="An act that shows it.")
+@click.option("--topic", default="", help="Its page in the team's wiki.")
+@click.option("--falsifier", default="", help="What would be seen if it were false.")
+@click.option("--claim", type=click.Choice(["defect", "other"]), default="other")
 @seat_option
 @json_option
 def save(seat: str | None, scope: Any, as_json: bool, **fields: Any) -> None:
     """Save a HEADLINE of up to 120 characters and a BODY of up to 2,048 bytes."""
     import msgspec
 
+    from nightfold.fence import Caller
     from nightfold.insights import saving
     from nightfold.insights.curation import Actor
     from nightfold.insights.insight import Decision
     from nightfold.insights.reconcile import Door
+    from nightfold.team import dreaming
 
+    backing = {name: fields.pop(name) for name in ("cites", "topic", "falsifier", "claim")}
     draft = saving.Draft(scope=scope or ("project" if fields["project"] else "user"), **fields)
     if server := connected(seat):
-        decision = server.call("POST", "/v1/insights", Decision, msgspec.to_builtins(draft))
+        decision = server.call(
+            "POST", "/v1/insights", Decision, msgspec.to_builtins(draft) | backing
+        )
     else:
         door = Door.open()
-        decision = saving.save(door, draft, Actor.named(door.ledger, seat))
+        actor = Actor.named(door.ledger, seat)
+        caller = Caller(door.ledger.team, actor.name, actor.is_person)
+        decision = dreaming.save_insight(door, caller, draft, **backing)
     if not decision.insight_id:
         raise Refused(f"Not saved. {decision.reason}", hint="Save only what is new and lasting.")
     if as_json:
