@@ -147,7 +147,7 @@ def test_a_dream_never_starts_a_dream(home, monkeypatch):
 
 
 @pytest.mark.parametrize("files", [{}, {"docs/adr/0001-queue.md": "# Use a queue\n\nAccepted.\n"}])
-@pytest.mark.parametrize("by", ["timer", "hook"])
+@pytest.mark.parametrize("by", ["timer", "hook", "hand"])
 def test_a_project_with_no_memory_yet_gets_its_first_lesson(home, cli, monkeypatch, by, files):
     from nightfold.overnight.jobs.work import handle
 
@@ -159,7 +159,9 @@ def test_a_project_with_no_memory_yet_gets_its_first_lesson(home, cli, monkeypat
     memory = home / f".claude/projects/{slug(root)}/memory"
     cli("status")
     assert not memory.exists()
-    cli("tick") if by == "timer" else handle("stop", root, "")
+    if by == "hand":
+        monkeypatch.chdir(root)
+    handle("stop", root, "") if by == "hook" else cli("tick" if by == "timer" else "dream")
     assert not list(memory.iterdir())
     monkeypatch.chdir(root)
     cli("adopt", "--all")

@@ -22,6 +22,7 @@ from nightfold.cli.options import (
 )
 from nightfold.cli.reporting import report
 from nightfold.cli.terminal import brief, emit, progress_bar, say
+from nightfold.memory.locating.discovery import first_stores
 from nightfold.memory.store import Store
 from nightfold.proposals.changes import counted
 
@@ -71,7 +72,20 @@ def _moment(text: str) -> datetime:
     return datetime.fromisoformat(text).astimezone()
 
 
+def _making_first_store(command: Command) -> Command:
+    """As a tick does, give a project with transcripts and no memory an empty folder for it."""
+
+    @functools.wraps(command)
+    def making(store: Path | None, **options: Any) -> None:
+        if store is None:
+            first_stores(Path.cwd(), make=True)
+        command(store, **options)
+
+    return making
+
+
 @click.command()
+@_making_first_store
 @store_argument
 @repo_option
 @layout_option
