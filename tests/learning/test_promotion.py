@@ -102,7 +102,7 @@ def test_claude_code_gets_a_topic_file_and_a_pointer(dreamed, cli, store):
     [(path, note)] = [item for item in read(store).items() if item[0] != "MEMORY.md"]
     assert path.startswith("feedback_always-use-pnpm")
     assert b'type: "feedback"\n---\n\n' + SAID.encode() in note
-    assert f"({path}) — {SAID}" in (store / "MEMORY.md").read_text()
+    assert f"[Lesson]({path}) — {SAID}" in (store / "MEMORY.md").read_text()
     again = cli("dream", store, "--layout", "claude", "--json")
     assert (again["changes"], again["findings"]) == ([], [])
 

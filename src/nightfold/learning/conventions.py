@@ -34,7 +34,8 @@ def remembered(snapshot: Snapshot, said: str, source: str, when: datetime) -> tu
         path = posixpath.join(layout.topics, f"{sort}_{name}.md")
         fields = {"name": name, "description": clipped(said, 150), "type": sort}
         head = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()]
-        pointer = style.line(clipped(said, 40), path, clipped(said, 160))
+        # Only the index is sure to load, so the cue says it all and the title is a mere label.
+        pointer = style.line(phrase(style.language, "lesson"), path, clipped(said, 160))
         note = Add(path, text, preamble="\n".join(["---", *head, "---", ""]))
         return text, [note, _in_index(snapshot, style, pointer)]
     return text, [_in_index(snapshot, style, style.bullet + text)]

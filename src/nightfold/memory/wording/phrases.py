@@ -19,6 +19,7 @@ PHRASES = {
         "More notes", "更多笔记", "その他のメモ", "추가 메모",
         "Más notas", "Autres notes", "Weitere Notizen",
     ),
+    "lesson": ("Lesson", "经验教训", "教訓", "교훈", "Lección", "Leçon", "Erkenntnis"),
     "lessons": ("Lessons", "经验教训", "教訓", "교훈", "Lecciones", "Leçons", "Erkenntnisse"),
     "rules": (
         "More rules", "更多规则", "その他のルール", "추가 규칙",
