@@ -28,3 +28,8 @@ class NotFound(BadInput):
 
 class Unavailable(NightfoldError):
     """Something that Nightfold depends on is down, full or damaged. Trying again may work."""
+
+
+def extra_hint(extra: str) -> str:
+    """Say how to get an extra. Naming it alone to `uv tool install` would drop the others."""
+    return f'Install nightfold[{extra}]: in the clone, run `uv tool install ".[all]"`.'

@@ -12,6 +12,7 @@ import click
 
 from nightfold import settings
 from nightfold.cli.terminal import say
+from nightfold.errors import extra_hint
 
 if TYPE_CHECKING:
     from nightfold.install import Plan
@@ -46,7 +47,7 @@ def install(
     say(f"Nightfold will be started as: {Launcher.current().line()}")
     _settle(lambda: installation(agents, timer=timer, adopt_safe=adopt_safe), dry_run, asking)
     if not find_spec("mcp"):
-        say("The MCP server will not start until you install the extra: nightfold[mcp]")
+        say(f"The MCP server cannot start yet. {extra_hint('mcp')}")
     if offer and not asking:
         say("Changes wait for `nightfold adopt`. With --adopt-safe, the safe ones do not.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from nightfold.client import connected
-from nightfold.errors import BadInput
+from nightfold.errors import BadInput, extra_hint
 
 
 @click.command()
@@ -20,7 +20,7 @@ def mcp(store: Path | None, seat: str | None) -> None:
     The agent can recall, save insights and its note, and propose changes. It cannot adopt them.
     """
     if not find_spec("mcp"):
-        raise BadInput("This command needs the MCP SDK.", hint="Install `nightfold[mcp]`.")
+        raise BadInput("This command needs the MCP SDK.", hint=extra_hint("mcp"))
     from nightfold.mcp.local import LocalBackend
     from nightfold.mcp.remote import RemoteBackend
     from nightfold.mcp.server import build_server

@@ -13,7 +13,7 @@ from nightfold.cli.reporting import report
 from nightfold.cli.stepping import step_through
 from nightfold.cli.summary import show_next_step
 from nightfold.cli.terminal import say
-from nightfold.errors import Refused, Unavailable
+from nightfold.errors import Refused, Unavailable, extra_hint
 from nightfold.memory.store import Store
 from nightfold.planning import Dream
 from nightfold.proposals.changes import counted
@@ -84,8 +84,7 @@ def _serve_page(store: Store, port: int, *, opens: bool) -> None:
     try:
         from nightfold.web.local import LocalPage
     except ModuleNotFoundError as error:
-        hint = "Install it with: pip install 'nightfold[web]'"
-        raise Unavailable(f"The review page needs {error.name}.", hint=hint) from error
+        raise Unavailable(f"The review page needs {error.name}.", hint=extra_hint("web")) from error
     page = LocalPage(store, port)
     say(f"Review at {page.address}")
     say("Each decision is saved at once. Ctrl-C stops the page.", dim=True)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import click
 
 from nightfold.cli.terminal import say
-from nightfold.errors import BadInput
+from nightfold.errors import BadInput, extra_hint
 
 
 @click.command()
@@ -19,7 +19,7 @@ from nightfold.errors import BadInput
 def serve(port: int, host: str) -> None:
     """Serve a team: the API, MCP over HTTP and the review page."""
     if not all(map(find_spec, ("fastapi", "jinja2", "uvicorn"))):
-        raise BadInput("This command needs a web server.", hint="Install `nightfold[web]`.")
+        raise BadInput("This command needs a web server.", hint=extra_hint("web"))
     from nightfold.api.server import Server
 
     gc.set_threshold(10_000)  # other commands end too soon for cycles to matter

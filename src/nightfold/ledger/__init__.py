@@ -33,7 +33,7 @@ from sqlalchemy.exc import (
 )
 
 from nightfold import settings
-from nightfold.errors import BadInput, Unavailable
+from nightfold.errors import BadInput, Unavailable, extra_hint
 
 REVISION = "0001"  # the latest migration; a test keeps it true
 ALONE = "local"  # the team of one
@@ -135,8 +135,7 @@ def _connect(url: str) -> Engine:
             address, connect_args=options, pool_pre_ping=True, hide_parameters=True
         )
     except ModuleNotFoundError as error:
-        hint = "Install Nightfold with its `postgres` extra."
-        raise BadInput("PostgreSQL needs a driver.", hint=hint) from error
+        raise BadInput("PostgreSQL needs a driver.", hint=extra_hint("postgres")) from error
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

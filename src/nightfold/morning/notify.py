@@ -12,7 +12,7 @@ import msgspec
 
 from nightfold import settings
 from nightfold.display import printable
-from nightfold.errors import BadInput, NightfoldError, Unavailable
+from nightfold.errors import BadInput, NightfoldError, Unavailable, extra_hint
 from nightfold.memory.entries import fingerprint
 from nightfold.memory.secrets import mask
 from nightfold.morning.digest import Digest, digest
@@ -150,8 +150,7 @@ def _send(target: _Target, heading: str, lines: list[str], *, kind: str = "info"
     try:
         import apprise
     except ImportError as error:
-        hint = "Install `nightfold[notify]`."
-        raise BadInput("Notifications need Apprise.", hint=hint) from error
+        raise BadInput("Notifications need Apprise.", hint=extra_hint("notify")) from error
 
     sender = apprise.Apprise()
     if not sender.add(target.url):

@@ -9,7 +9,7 @@ from datetime import datetime
 from importlib.util import find_spec
 from threading import Event, Thread
 
-from nightfold.errors import BadInput
+from nightfold.errors import BadInput, extra_hint
 from nightfold.ledger import Ledger
 from nightfold.team import jobs
 
@@ -36,7 +36,7 @@ def background(
         thread = Thread(target=_work_alone, args=(ledger, every, stop, woken))
     else:
         if not find_spec("procrastinate"):
-            raise BadInput("Workers need procrastinate.", hint="Install `nightfold[postgres]`.")
+            raise BadInput("Workers need procrastinate.", hint=extra_hint("postgres"))
         from nightfold.team import queue
 
         queue.prepare(ledger)

@@ -15,6 +15,7 @@ from nightfold.curator.models import commands
 from nightfold.curator.models.calls import Attempt, Request, Result, estimate_tokens, holds_object
 from nightfold.curator.models.prices import cost
 from nightfold.curator.models.routes import COMMANDS, USUAL_KEYS, Route, routes_to
+from nightfold.errors import extra_hint
 from nightfold.memory.secrets import mask
 
 TRIES = 3  # of one route for one packet, while its failures are of a passing kind
@@ -180,5 +181,4 @@ def _call(route: Route, request: Request) -> Result:
 
         return sdks.call(route, request)
     except ImportError:
-        hint = "pip install 'nightfold[models]'"
-        return Result("unavailable", error=f"{route.model} needs the models extra: {hint}.")
+        return Result("unavailable", error=f"{route.model} needs an SDK. {extra_hint('models')}")
