@@ -12,12 +12,13 @@ from nightfold.cli.reporting import report
 from nightfold.cli.terminal import say
 from nightfold.dream import dream
 from nightfold.memory.store import open_store
+from nightfold.proposals.state import DEMO_PREFIX
 
 
 @click.command()
 def demo() -> None:
     """Dream on a scratch copy of a messy sample store."""
-    folder = Path(tempfile.mkdtemp(prefix="nightfold-demo-"), "memory")
+    folder = Path(tempfile.mkdtemp(prefix=DEMO_PREFIX), "memory")
     shutil.copytree(Path(__file__).with_name("demo_store"), folder, copy_function=shutil.copyfile)
     click.get_current_context().meta["store"] = folder
     say("The memory of an agent that works on a made-up web shop, copied to a scratch folder.")

@@ -64,7 +64,7 @@ def _show_store(row: StoreStatus) -> None:
 def _next(due: Due) -> str:
     if due.is_due:
         return f"due now. {due.reason}"
-    end = f" Waiting ends that on {_time(due.not_before)}." if due.not_before else ""
+    end = f" That holds until {_time(due.not_before)}." if due.not_before else ""
     return f"not now. {due.reason}{end}"
 
 

@@ -102,7 +102,7 @@ def named(names: Iterable[str]) -> list[Agent]:
     try:
         return [agents[name] for name in dict.fromkeys(names)]
     except KeyError as error:
-        hint = f"Choose from {', '.join(agents)}."
+        hint = f"Choose from {', '.join(agents)}; any other needs only plain `nightfold install`."
         raise BadInput(f"There is no agent named {error}.", hint=hint) from error
 
 

@@ -23,6 +23,7 @@ from nightfold.memory.store import Store
 from nightfold.proposals.proposal import Proposal
 from nightfold.proposals.records import Adoption, Decisions, Event, SavedSnapshot
 
+DEMO_PREFIX = "nightfold-demo-"  # of the scratch folder that holds a demo's store
 T = TypeVar("T")
 
 FORMAT = 1
@@ -50,12 +51,12 @@ class State:
 
     @classmethod
     def known(cls) -> list[State]:
-        """Return the state of every store that Nightfold has worked on, though some may be gone."""
+        """Return the state of every store worked on but the demo's, though some may be gone."""
         homes = (load(path, _Home) for path in sorted(settings.home().glob("stores/*/store.json")))
-        return [
-            cls(Store(Path(os.fsdecode(h.path)), Path(os.fsdecode(h.root)), h.layout))
-            for h in homes
-        ]
+        stores = (
+            Store(Path(os.fsdecode(h.path)), Path(os.fsdecode(h.root)), h.layout) for h in homes
+        )
+        return [cls(x) for x in stores if not x.path.parent.name.startswith(DEMO_PREFIX)]
 
     @contextmanager
     def dreaming(self, now: datetime) -> Iterator[None]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
@@ -30,13 +33,13 @@ def list_insights(
 ) -> None:
     """List insights, the newest first."""
     from nightfold import settings
-    from nightfold.insights.insight import Insight, Status, listed
+    from nightfold.insights.insight import OPEN, Insight, Status, listed
     from nightfold.ledger import open_ledger
 
+    statuses = tuple(one for name in statuses for one in (OPEN if name == "open" else [name]))
     if set(statuses) - set(get_args(Status)):
-        raise click.BadParameter(
-            f"Give one of {', '.join(get_args(Status))}.", param_hint="--status"
-        )
+        choices = ", ".join(map(_plain, get_args(Status)))
+        raise click.BadParameter(f"Give one of {choices}.", param_hint="--status")
     found = []
     if server := connected(owner):
         found = server.get("/v1/insights", list[Insight], status=statuses, limit=limit)
@@ -45,8 +48,9 @@ def list_insights(
     if as_json:
         emit([insight.as_json() for insight in found])
         return
+    names = _short_names(insight.project for insight in found)
     for insight in found:
-        say(_row(insight), clip=True)
+        say(_row(insight, names[insight.project]), clip=True)
     if limit == 0:
         say("None listed, since --limit is 0.")
     elif not found and (statuses or owner is not None):
@@ -129,7 +133,7 @@ def save(seat: str | None, scope: Any, as_json: bool, **fields: Any) -> None:
     if as_json:
         emit(msgspec.to_builtins(decision))
     else:
-        say(f"{decision.insight_id}  {decision.status}  {decision.reason}")
+        say(f"{decision.insight_id}  {_plain(decision.status)}  {decision.reason}")
 
 
 def _ruling(name: str, summary: str) -> click.Command:
@@ -160,5 +164,17 @@ promote = _ruling("promote", "Vouch for an insight, such as one that needs revie
 reject = _ruling("reject", "Turn an insight down, in any wording.")
 
 
-def _row(insight: Insight) -> str:
-    return f"{insight.id}  {insight.status:12}  {len(insight.sightings):>2}×  {insight.title}"
+def _row(insight: Insight, project: str = "") -> str:
+    title = f"[{project}] {insight.title}" if project else insight.title
+    return f"{insight.id}  {_plain(insight.status):12}  {len(insight.sightings):>2}×  {title}"
+
+
+def _plain(status: str) -> str:
+    return "open" if status == "reconciled" else status
+
+
+def _short_names(projects: Iterable[str]) -> dict[str, str]:
+    """Name each project by its folder, or by its whole path where two folders share a name."""
+    names = {project: PurePath(project).name for project in projects}
+    uses = Counter(names.values())
+    return {project: name if uses[name] == 1 else project for project, name in names.items()}
