@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+import msgspec
 
 from nightfold.audit.wording import Piece, pieces, spaced, words
 from nightfold.memory.entries import Entry, Kind
@@ -20,8 +21,7 @@ LABELS = (Kind.HEADING, Kind.LEAD)
 _FIELD = re.compile(r"[ \t]*+([\w-]++):(?:[ \t]++|$)")
 
 
-@dataclass(eq=False)
-class Statement:
+class Statement(msgspec.Struct, eq=False, dict=True):
     """An entry or a piece of one. Wordings are made on demand: most statements need none."""
 
     entry: Entry

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from nightfold.audit.displacement import Pair, displaced
 from nightfold.audit.matching import Matching, grouped
@@ -13,8 +14,7 @@ from nightfold.memory.entries import Entry
 from nightfold.memory.layouts import Layout
 
 
-@dataclass(frozen=True)
-class Trace:
+class Trace(msgspec.Struct, frozen=True):
     kept: dict[Entry, list[Entry]]  # each entry that is whole in AFTER, and where
     altered: dict[Entry, Entry]  # those whose words are all there, and mean something else
     lost: list[Statement]

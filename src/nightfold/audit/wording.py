@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from textwrap import dedent
+
+import msgspec
 
 from nightfold.memory.entries import BULLET, Kind
 
@@ -14,8 +15,7 @@ _FENCE = re.compile(r"(`{3,}+(?=[^`]*$)|~{3,}+)")
 _QUOTE = re.compile(r"^(?:[ \t]*+>)++ ?", re.MULTILINE)
 
 
-@dataclass(slots=True)
-class Piece:
+class Piece(msgspec.Struct):
     """A part of an entry that could stand as one: a child item, a paragraph, a row or code."""
 
     lines: list[str]

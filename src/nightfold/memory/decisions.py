@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
+
+import msgspec
 
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.layouts import Layout
@@ -50,8 +51,7 @@ class Field(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
+class Record(msgspec.Struct, frozen=True, eq=False):
     document: Document
     number: int | None
     title: str  # without the number

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
@@ -37,11 +36,12 @@ STATEMENTS = frozenset({Kind.ITEM, Kind.PARAGRAPH, Kind.ROW, Kind.CODE})
 
 def normalise(text: str) -> str:
     """Return `text` without what editors vary: wrapping, indentation and the bullet mark."""
-    return " ".join(_UNORDERED.sub("-", text).split())
+    if "\n" in text or text.lstrip().startswith(("*", "+", "•")):
+        text = _UNORDERED.sub("-", text)
+    return " ".join(text.split())
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
+class Entry(msgspec.Struct, frozen=True, eq=False, dict=True):
     """Lines `start:end` (from 0) of one file, without the blank lines that follow.
 
     `parents` is what a reader needs to make sense of the entry, outermost first: its headings,
@@ -69,7 +69,8 @@ class Entry:
         """The statement on one line, without its own bullet or heading marks."""
         if self.kind is Kind.HEADING:
             return re.sub(r"^#+ | #+$| [=-]+$", "", self.key)
-        return BULLET.sub("", self.key, count=1)
+        bullet = BULLET.match(self.key)
+        return self.key[bullet.end() :] if bullet else self.key
 
     @cached_property
     def headings(self) -> tuple[str, ...]:
@@ -113,8 +114,7 @@ class Address(msgspec.Struct, frozen=True):
     occurrence: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Document:
+class Document(msgspec.Struct, frozen=True, eq=False, dict=True, weakref=True):
     """One Markdown file. Every line that is not blank lies in exactly one of `blocks`."""
 
     path: str

@@ -6,6 +6,7 @@ import glob
 import posixpath
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 import msgspec
 
@@ -82,5 +83,6 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return _matches(path, self.read_only)
 
 
+@lru_cache(maxsize=1 << 14)  # every pass asks about every file
 def _matches(path: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(path.lower(), pattern.lower()) for pattern in patterns)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from urllib.parse import quote, unquote
+
+import msgspec
 
 from nightfold.memory.entries import BULLET, Entry, Kind
 
@@ -31,8 +32,7 @@ class Form(StrEnum):
 RELATIVE_FORMS = frozenset({Form.INLINE, Form.IMAGE, Form.DEFINITION})
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(msgspec.Struct, frozen=True):
     """Characters `start:end` of a text. `written` spells `path` there, from `path_start` on."""
 
     form: Form

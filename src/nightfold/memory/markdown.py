@@ -6,10 +6,10 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+import msgspec
 import pyromark
 
 from nightfold.memory.entries import BULLET, Document, Entry, Kind
@@ -34,8 +34,7 @@ _KINDS = {
 }
 
 
-@dataclass(slots=True)
-class _Span:
+class _Span(msgspec.Struct):
     kind: Kind
     start: int
     end: int

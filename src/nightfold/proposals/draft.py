@@ -6,10 +6,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import date
 from itertools import count
 from operator import attrgetter
+
+import msgspec
 
 from nightfold.memory.entries import Entry, Kind, normalise
 from nightfold.memory.links import rebase
@@ -35,8 +36,7 @@ from nightfold.proposals.transfer import transfer
 _DEFINITION = re.compile(r" {0,3}(\[[^\]]+\]):")
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(msgspec.Struct, frozen=True):
     snapshot: Snapshot
     applied: tuple[Change, ...]  # with those that were in place already
     skipped: tuple[Skipped, ...]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
+
+import msgspec
 
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.wording.rules import is_rule
@@ -23,8 +24,7 @@ from nightfold.proposals.draft import Draft, draft
 from nightfold.proposals.standing import with_dependents
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(msgspec.Struct, frozen=True):
     live: Snapshot
     base: Snapshot  # what the changes were made for
     today: date

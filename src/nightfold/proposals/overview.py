@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+
+import msgspec
 
 from nightfold.memory.budget import Usage
 from nightfold.memory.entries import Document, Entry
@@ -28,15 +29,13 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Group:
+class Group(msgspec.Struct, frozen=True):
     title: str
     needs_review: bool
     changes: list[Change]
 
 
-@dataclass(frozen=True, slots=True)
-class Loading:
+class Loading(msgspec.Struct, frozen=True):
     """What an agent sees of an index."""
 
     index: Document

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+import msgspec
 
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.git import plumbing
@@ -20,8 +21,7 @@ _CONTAINERS = ("src", "lib", "app", "apps", "packages", "crates", "services", "i
 _COMPANIONS = ("test", "tests", "__tests__", "spec", "doc", "docs")
 
 
-@dataclass(frozen=True, slots=True)
-class _Field:
+class _Field(msgspec.Struct, frozen=True):
     entry: Entry
     text: str  # as written, with its key
     value: str

@@ -6,7 +6,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+import msgspec
 
 from nightfold.memory.entries import Entry, Kind
 from nightfold.memory.frontmatter import fields
@@ -20,8 +21,7 @@ from nightfold.tidy.summaries import Summary, within_limit
 _CELL_END = re.compile(r"(?<!\\)\|")
 
 
-@dataclass(frozen=True, slots=True)
-class _Pointer:
+class _Pointer(msgspec.Struct, frozen=True):
     entry: Entry
     path: str
     type: str

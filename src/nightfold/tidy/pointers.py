@@ -6,8 +6,9 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeVar
+
+import msgspec
 
 from nightfold.memory.entries import Entry, Kind
 from nightfold.memory.links import Form, Link, pointer_link, quote_path, relative
@@ -27,8 +28,7 @@ _SEPARATOR = re.compile(r"[*_]*+([ ]?(?:[—–:：→]++|-+>?(?=[ ]))[ ]?)")
 _MARKUP = re.compile(r"(?<!`)(`{1,3}+)[^`]++\1(?!`)|[\\\[\]<`*]")
 
 
-@dataclass(frozen=True, slots=True)
-class PointerStyle:
+class PointerStyle(msgspec.Struct, frozen=True):
     """The defaults give `- [Title](file.md) — cue`."""
 
     index: str = "MEMORY.md"

@@ -6,7 +6,8 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+
+import msgspec
 
 from nightfold.memory.entries import Document, Kind
 from nightfold.memory.frontmatter import fields
@@ -23,8 +24,7 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)[.!?](?= [^a-z]|$)|[ã€‚ï
 _BYLINE = re.compile(r"\W*(?:date|status|author|created|(?:last )?updated|tags)\W*:", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
+class Summary(msgspec.Struct, frozen=True):
     path: str
     title: str
     cue: str

@@ -49,7 +49,8 @@ def words_of(chunk: str) -> tuple[Word, ...]:
     plain = chunk if chunk.isascii() else unicodedata.normalize("NFKC", chunk).replace("’", "'")
     plain = plain.replace("can't", "cannot").replace("won't", "not").replace("n't", " not")
     is_code = "`" in chunk
-    return tuple(word for part in _pattern().findall(plain) for word in _read(part, is_code))
+    has_cjk = not plain.isascii() and any("\u3040" <= char <= "\ud7af" for char in plain)
+    return tuple(word for part in _pattern(has_cjk).findall(plain) for word in _read(part, is_code))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -72,6 +73,7 @@ def stems(table: str) -> frozenset[str]:
     return frozenset(map(stem, table.split()))
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     root = _without_ending(word) if word.isalpha() else word
     return _synonyms().get(root, root)
@@ -122,10 +124,11 @@ def _read_cjk(run: str) -> Iterator[Word]:
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
-    letters = rf"[^\W{_CJK}]++"
+def _pattern(has_cjk: bool) -> re.Pattern[str]:
+    """The CJK classes take milliseconds to compile, so other text does without them."""
+    run, letters = (f"[{_CJK}]++|", rf"[^\W{_CJK}]++") if has_cjk else ("", r"\w++")
     joint = r"(?:[./@-]{1,2}|(?<=\d)[:,](?=\d)|://)"
-    return re.compile(rf"[{_CJK}]++|#?{letters}(?:{joint}{letters})*+%?|[:=,;.!?()|—–。、→]")
+    return re.compile(rf"{run}#?{letters}(?:{joint}{letters})*+%?|[:=,;.!?()|—–。、→]")
 
 
 @cache

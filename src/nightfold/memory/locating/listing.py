@@ -6,9 +6,10 @@ import os
 import stat
 from collections import deque
 from collections.abc import Hashable
-from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
+
+import msgspec
 
 from nightfold.errors import BadInput
 from nightfold.memory.layouts import Layout
@@ -22,8 +23,7 @@ _SKIPPED = ("node_modules", "__pycache__")
 _CACHE = ".cache"
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
+class _File(msgspec.Struct, frozen=True):
     path: str
     identity: Hashable
     size: int

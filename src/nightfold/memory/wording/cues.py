@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cache, lru_cache
 from pathlib import Path
+
+import msgspec
 
 
 class Cue(StrEnum):
@@ -51,17 +52,17 @@ class Cue(StrEnum):
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # here each character counts as a word
 _WORD = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+|[✅✔✓☑🚧⏳]"
-_CLAUSE_END = r"[:,;|&+()\[\]—–：，；、。（）【】]|[.!?](?:\s|$)|\s[-/]\s"
+_ASCII_WORD = re.compile("[a-z0-9]+")  # the same for most text, and several times faster
+_CLAUSE_END = re.compile(r"[:,;|&+()\[\]—–：，；、。（）【】]|[.!?](?:\s|$)|\s[-/]\s")
 # `Rules for tests` is about rules; `rules engine` is not.
 _AFTER_A_HEAD = frozenset({"of", "for", "from", "and", "de", "del", "du", "des", "für", "und"})
 
 
-@dataclass(slots=True)
-class _Node:
+class _Node(msgspec.Struct):
     """A trie of words. Each meaning is a cue, and whether it must start and end its clause."""
 
-    following: dict[str, _Node] = field(default_factory=dict)
-    meanings: list[tuple[Cue, bool, bool]] = field(default_factory=list)
+    following: dict[str, _Node] = {}
+    meanings: list[tuple[Cue, bool, bool]] = []
 
 
 @lru_cache(maxsize=4096)
@@ -71,19 +72,23 @@ def cues(text: str) -> frozenset[Cue]:
 
 
 def clauses(text: str) -> list[str]:
-    prose = re.sub(r"`[^`]*`", " code ", re.sub(r"\]\([^()]*\)", "]", text))
-    return [clause for clause in re.split(_CLAUSE_END, prose) if clause.strip(" *_")]
+    if "](" in text:
+        text = re.sub(r"\]\([^()]*\)", "]", text)
+    if "`" in text:
+        text = re.sub(r"`[^`]*`", " code ", text)
+    return [clause for clause in _CLAUSE_END.split(text) if clause.strip(" *_")]
 
 
 def words(text: str) -> list[str]:
-    return re.findall(_WORD, text.lower())
+    return _ASCII_WORD.findall(text.lower()) if text.isascii() else re.findall(_WORD, text.lower())
 
 
 def _cues(clause: list[str]) -> Iterator[Cue]:
-    start = 0
-    while start < len(clause):
-        found, start = _longest_phrase(clause, start)
-        yield from found
+    openers, end = _phrases().following, 0
+    for start, word in enumerate(clause):
+        if word in openers and start >= end:
+            found, end = _longest_phrase(clause, start)
+            yield from found
 
 
 def _longest_phrase(clause: list[str], start: int) -> tuple[list[Cue], int]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from weakref import WeakKeyDictionary
+
+import msgspec
 
 from nightfold.memory import frontmatter
 from nightfold.memory.entries import STATEMENTS, Document, Entry, Kind
@@ -55,16 +56,14 @@ def force_of_text(text: str) -> Force:
     return Force.PINNED if _has_pin(text) else _read(text).force(_Place())
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(msgspec.Struct, frozen=True):
     """What the headings and leads above an entry say about it."""
 
     floor: Force = Force.NONE
     is_todo: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class _Wording:
+class _Wording(msgspec.Struct, frozen=True):
     """What an entry says. Orders are kept apart, since in a to-do list they bind nobody."""
 
     stated: Force
@@ -138,8 +137,7 @@ def _announced(label: str, kind: Kind, is_title: bool) -> _Place | None:
     return None
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
+class _File(msgspec.Struct, frozen=True):
     """What a document says about its own blocks."""
 
     title: Entry | None = None

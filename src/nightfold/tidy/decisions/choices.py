@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from nightfold.memory.decisions import Record
 from nightfold.memory.wording.cues import words
@@ -46,8 +47,7 @@ class Option(NamedTuple):
     question: str = ""  # a table of alternatives.toml, if the option is listed there
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(msgspec.Struct, frozen=True):
     subsystem: frozenset[str]
     sentence: str  # the decision, without its reasons
     chosen: frozenset[Option]

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+
+import msgspec
 
 from nightfold.memory.decisions import is_among_records
 from nightfold.memory.entries import Document, Entry, Kind
@@ -64,8 +65,7 @@ def find(snapshot: Snapshot, context: Context) -> Iterator[Change | Finding]:
             yield from file.review()
 
 
-@dataclass(frozen=True)
-class _File:
+class _File(msgspec.Struct, frozen=True, dict=True):
     snapshot: Snapshot
     context: Context
     document: Document

@@ -65,12 +65,14 @@ def own_sign(entry: Entry) -> Sign | None:
         return Sign.DONE
     if re.search(_PAST, text):
         return None
-    is_task = boxes or Cue.UNFINISHED in cues(text) or any(map(_lists_work, entry.parents))
-    if re.search(_DUE, text) or (is_task and re.search(_BY, text)):
+    is_dated = "@" in text
+    if is_dated and re.search(_DUE, text):
+        return Sign.DUE
+    if is_dated and re.search(_BY, text) and (boxes or _is_task(entry)):
         return Sign.DUE
     if boxes:
         return None
-    if re.search(_UNTIL, text) and re.search(_PASSING, text):
+    if is_dated and re.search(_UNTIL, text) and re.search(_PASSING, text):
         return Sign.WINDOW
     return Sign.UNDERWAY if re.search(_UNDERWAY, text) else None
 
@@ -114,6 +116,10 @@ def _says_done(text: str) -> bool:
     short = [v for v in verdicts if len(re.sub(r"\bpr #?\d+", "", v).split()) == 1]
     is_struck = re.fullmatch(r"~~[^~]+~~[^~]{0,40}", text) is not None
     return is_struck or text.startswith("✅") or any(Cue.DONE in cues(v) for v in short)
+
+
+def _is_task(entry: Entry) -> bool:
+    return Cue.UNFINISHED in cues(_masked(entry)) or any(map(_lists_work, entry.parents))
 
 
 def _lists_work(label: Entry) -> bool:

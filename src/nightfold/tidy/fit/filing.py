@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import count, groupby
+
+import msgspec
 
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.snapshot import Snapshot
@@ -19,8 +20,7 @@ from nightfold.tidy.pointers import SUB_INDEX, PointerStyle, phrase
 OWN_FILE = 12  # lines of detail from which a section gets a file under its own name
 
 
-@dataclass(frozen=True, slots=True)
-class Shelf:
+class Shelf(msgspec.Struct, frozen=True):
     """A sort of topic file. `title` and `advice` are keys of phrases."""
 
     stem: str
@@ -39,12 +39,11 @@ LOG = Shelf("work-log", "work_log", "open_log", "project", "finished work")
 _ORDER = (RULES, LESSONS, NOTES, LISTING, DETAIL, LOG)  # of their pointers
 
 
-@dataclass(slots=True)
-class Topic:
+class Topic(msgspec.Struct):
     path: str
     title: str
     shelf: Shelf
-    thoughts: list[Thought] = field(default_factory=list)
+    thoughts: list[Thought] = []
 
 
 class Filing:

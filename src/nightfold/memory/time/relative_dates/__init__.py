@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
+
+import msgspec
 
 from nightfold.memory.time.relative_dates.english import Reading
 from nightfold.memory.time.relative_dates.grammar import Grammar, compiled, grammars
@@ -24,8 +25,7 @@ _HEARER = r" (?:to )?(?:(?:the|our|my|an?|al|à) )?(?:(?!that |que |dass )\w+ )?
 _ALREADY_DATED = r"[ ,]{0,2}[(（]? ?\d{4}[-/年]"
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class Phrase(msgspec.Struct, frozen=True):
     """Characters `start:end` of a text, with any word in front that changes along with them."""
 
     start: int
@@ -56,7 +56,8 @@ class Phrase:
 
 def may_be_relative(text: str) -> bool:
     """A quick test that passes every text in which `phrases_in` finds something."""
-    return any(grammar.mentions(text) for grammar in grammars())
+    lower = text.lower()
+    return any(grammar.mentions(lower) for grammar in grammars())
 
 
 def phrases_in(text: str) -> list[Phrase]:

@@ -48,7 +48,7 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
 
     def find(self, text: str) -> Iterator[tuple[re.Match[str], Reading]]:
         """Yield the phrases in order. Of two that overlap, the earlier and then the longer wins."""
-        if not self.mentions(text):
+        if not self.mentions(text.lower()):
             return
         found = [(m, read) for p, read in self._readings for m in compiled(p).finditer(text)]
         end = 0
@@ -57,11 +57,10 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
                 end = match.end()
                 yield match, read
 
-    def mentions(self, text: str) -> bool:
-        """Whether the text may hold a phrase. Cheap enough to ask of every file."""
-        if not self.spaced and text.isascii():
+    def mentions(self, lower: str) -> bool:
+        """Whether a text in lower case may hold a phrase. Cheap enough to ask of every file."""
+        if not self.spaced and lower.isascii():
             return False
-        lower = text.lower()
         for hint in self.hint:
             at = -1
             while (at := lower.find(hint, at + 1)) >= 0:

@@ -12,10 +12,11 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 
 class Sign(StrEnum):
@@ -60,8 +61,7 @@ def unspaced_language(clause: str) -> str | None:
     return next((name for name, script in _SCRIPTS.items() if re.search(script, clause)), None)
 
 
-@dataclass(frozen=True, slots=True)
-class _Cue:
+class _Cue(msgspec.Struct, frozen=True):
     sign: Sign
     before: str = ""
     after: str = ""
@@ -77,8 +77,7 @@ class _Cue:
         )
 
 
-@dataclass(frozen=True)
-class _Vocabulary:
+class _Vocabulary(msgspec.Struct, frozen=True):
     words: re.Pattern[str]
     cues: Mapping[str, list[_Cue]]
 
