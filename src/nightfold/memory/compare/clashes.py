@@ -12,8 +12,11 @@ from nightfold.memory.compare.claims import Claim
 from nightfold.memory.compare.identity import is_acting, may_identify
 from nightfold.memory.compare.progress import overtaken
 from nightfold.memory.compare.words import CONTENT, Role, Word, stems
+from nightfold.memory.wording.rules import Force, force_of_text
 
 LONGEST = 14  # terms; a longer claim says several things, and one odd word proves little
+
+_FORMER_VALUE = r"(?i)[(,;] ?(?:was|previously|formerly|used to be):? (\S+(?: [^\s(),;]+)?)[).]*$"
 
 
 class Clash(NamedTuple):
@@ -93,7 +96,15 @@ def _value(a: Claim, b: Claim) -> Clash | None:
     if not is_one_subject:
         return None
     is_doubtful = any(may_identify(c.words, n) for c, value in ((a, old), (b, new)) for n in value)
-    return Clash(f"{a.spelled(old)} against {b.spelled(new)}", not extra and not is_doubtful)
+    is_exact = not (extra or is_doubtful or _may_both_bind(a, b, old | new))
+    return Clash(f"{a.spelled(old)} against {b.spelled(new)}", is_exact)
+
+
+def _may_both_bind(a: Claim, b: Claim, values: set[str]) -> bool:
+    """Whether one rule is laid down for two named things, as for one folder and then another."""
+    if a.announces or b.announces or values & (_amounts(a) | _amounts(b) | _alternatives().keys()):
+        return False
+    return all(force_of_text(claim.text) >= Force.RULE for claim in (a, b))
 
 
 def _rival_values(
@@ -255,6 +266,8 @@ def left_behind(claim: Claim) -> set[str]:
             is_leaving = False
         elif is_leaving and word.role in CONTENT:
             left.add(word.stem)
+    if claim.announces and (aside := re.search(_FORMER_VALUE, claim.text)):
+        left |= Claim.of_text(aside[1]).content.keys()
     return left
 
 
