@@ -194,3 +194,24 @@ def test_only_what_lies_between_two_markers_is_held():
 def test_a_reason_or_remedy_belongs_to_the_entry_before_it(text, expected):
     entries = parse("MEMORY.md", text.encode()).entries
     assert [explains(entry, previous) for previous, entry in pairwise(entries)] == expected
+
+
+@pytest.mark.parametrize("heading", ["Conventions", "Cart"])
+@pytest.mark.parametrize(
+    "line", ["Reviewed the voucher screens, PR #212", "2026-03-04: renamed the tax helpers"]
+)
+def test_a_bare_report_is_finished_work_under_any_heading(heading, line):
+    assert judged(f"## {heading}\n- {line}\n") == [FINISHED]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Fixed the double charge by locking the order row (#212)",
+        "2026-03-04: switched to trunk-based development",
+        "Merged branches are deleted weekly (#212)",
+        "Renamed the tax helpers",
+    ],
+)
+def test_a_report_that_may_teach_something_stays_among_the_lessons(line):
+    assert judged(f"## Conventions\n- {line}\n") == [LESSON]

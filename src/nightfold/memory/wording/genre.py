@@ -43,6 +43,12 @@ _COUNT = (
     r"(?i)(?<![\d,/])\d[\d,/]*\+? (?:\w+ )?(?:tests?|specs?|files?) (?:\w+ )?"
     r"(?:pass|green|changed|modified)|\d (?:passed|insertions)|\ball tests pass"
 )
+_TICKET = r"(?i)(?<![\w&])[#!]\d{2,7}\b|\b(?:pr|mr|issue|ticket) \d"
+# With one of these a report may say how or why, or what holds from now on.
+_INSTRUCTIVE = (
+    r"(?i)`|→|->|\b(?:because|by|so|when|if|after|before|since|unless|but|only|not|no|never|always"
+    r"|now|instead|to|from|with|via|over|should)\b|n't\b"
+)
 _OUTLAST_A_DATE = frozenset(
     {Cue.UPDATED, Cue.CUSTOM, Cue.UNFINISHED, Cue.PLAN, Cue.UNDERWAY, Cue.BASICS, Cue.REFERENCE}
 )
@@ -240,14 +246,14 @@ def _serial(text: str) -> int | None:
 
 def _genre(entry: Entry, scene: _Scene, *, in_newest_log: bool) -> Genre:
     if scene.genre is Genre.LESSON:
-        return Genre.LESSON
+        return Genre.FINISHED if _is_stray_report(entry) else Genre.LESSON
     if marked := _marked(entry, scene, in_newest_log=in_newest_log):
         return marked
     if scene.genre <= Genre.DETAIL and _is_receipt(entry, scene):
         return Genre.RECEIPT
     if scene.genre < Genre.DETAIL or entry.kind is Kind.CODE:
         return scene.genre
-    if _is_done(entry, scene):
+    if _is_done(entry, scene) or (not scene.is_open and _is_stray_report(entry)):
         return Genre.FINISHED
     is_command = Cue.TASK in _opening(entry) and "`" in entry.body
     return Genre.LASTING if is_command else scene.genre
@@ -281,6 +287,21 @@ def _is_receipt(entry: Entry, scene: _Scene) -> bool:
         return True
     is_output = entry.kind is Kind.CODE or (entry.kind is not Kind.ROW and len(entry.body) <= 50)
     return scene.genre is Genre.FINISHED and is_output and bool(re.search(_COUNT, entry.body))
+
+
+def _is_stray_report(entry: Entry) -> bool:
+    """Whether it says that a dated or ticketed piece of work was done, and nothing more.
+
+    Agents append to the end of the file, so such a line lands under whichever heading is last.
+    """
+    if entry.kind is not Kind.ITEM or entry.end - entry.start > 1:
+        return False
+    text = replace_dates(entry.body, ";")
+    if not (_is_ticked(entry) or cues("".join(clauses(text)[:1])) & {Cue.REPORT, Cue.DONE}):
+        return False
+    teaches = cues(text) & {Cue.LESSON, Cue.CUSTOM, Cue.REASON, Cue.RESOLVE, Cue.FACT}
+    is_placed = has_date(entry.body) or re.search(_TICKET, text)
+    return bool(is_placed) and not teaches and not re.search(_INSTRUCTIVE, text)
 
 
 def _is_done(entry: Entry, scene: _Scene) -> bool:
