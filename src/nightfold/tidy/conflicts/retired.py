@@ -26,6 +26,7 @@ class _Retired(NamedTuple):
     day: str
     claim: Claim
     successor: Claim | None
+    dropped: set[str]  # the terms that the successor gives up
 
 
 def findings(snapshot: Snapshot, seen: Lookalikes) -> Iterator[Finding]:
@@ -67,22 +68,33 @@ def _retired(snapshot: Snapshot) -> Iterator[_Retired]:
                 is_contradicted = compare(claim, successor).relation is Relation.CONFLICT
                 has_ended = is_contradicted and not links_in(text)
             if has_ended:
-                yield _Retired(entry, note[1], claim, successor)
+                dropped = own_terms(claim, successor) | successor.denied if successor else set()
+                yield _Retired(entry, note[1], claim, successor, dropped - claim.denied)
 
 
 def _follows(live: Claim, rule: _Retired) -> bool:
+    """The archive only grows, so the cheap signs come before any comparison."""
+    if live.announces or not (_repeats(live, rule.claim) or _relies_on(live, rule)):
+        return False
+    return not (rule.successor and compare(live, rule.successor).agrees)
+
+
+def _repeats(live: Claim, old: Claim) -> bool:
+    if 2 * len(live.terms & old.terms) < len(old.terms) or own_terms(old, live) & old.literals:
+        return False
+    return compare(live, old).relation in (Relation.SAME, Relation.CONTAINS)
+
+
+def _relies_on(live: Claim, rule: _Retired) -> bool:
     old, new = rule.claim, rule.successor
-    if live.announces or (new and compare(live, new).agrees):
+    if new is None or not (dropped := (rule.dropped & live.terms) - live.denied):
         return False
-    if compare(live, old).relation in (Relation.SAME, Relation.CONTAINS):
-        return True
-    if new is None or weighty(own_terms(new, old)) & live.terms:
+    if weighty(own_terms(new, old)) & live.terms:
         return False
-    dropped = (own_terms(old, new) | new.denied) - old.denied - live.denied
     is_on_topic = bool(weighty(set(old.terms & new.terms & live.terms)) - dropped)
     # A tool's name is enough where it is run as a command; a number needs its subject too.
     return any(
         (is_on_topic and (term in old.literals or has_alternatives(term)))
         or (has_alternatives(term) and f"`{term} " in live.text)
-        for term in dropped & live.terms
+        for term in dropped
     )
