@@ -1,6 +1,6 @@
 """Real stores through Anthropic's SDK and a server, held against a dream on the folder.
 
-    python benchmarks/hosted.py DATA [--largest 300] [--sizes 200 2000]
+    python benchmarks/hosted.py DATA [--largest 300] [--sizes 200 400 2000]
 
 It exits with 1 if a store comes out with other changes than the folder's, or fails the audit.
 """
@@ -131,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--largest", type=int, default=300, help="files in a store")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[200, 2_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[200, 400, 2_000])
     given = parser.parse_args()
     samples = [each for each in stores_in(given.data) if len(files_of(each)) <= given.largest]
     with scratch_home() as home, served(home) as client:
