@@ -186,3 +186,10 @@ def test_an_addition_to_a_full_index_requires_the_moves_that_make_room():
     *moves, needy = proposal.changes
     assert (proposal.approved, needy.requires) == ([], tuple(move.id for move in moves))
     assert len(draft(snapshot, proposal.changes, TODAY).snapshot.index.lines) <= 180
+
+
+def test_reports_that_landed_under_a_heading_of_rules_leave_before_the_rules():
+    reports = "".join(f"- Reviewed screen {n}, PR #{100 + n}\n" for n in range(220))
+    _, files = fitted(f"## Rules\n{reports}- Prices are kept in cents\n")
+    assert "Prices are kept in cents" in files["MEMORY.md"]
+    assert "Reviewed screen 0," in files["work-log.md"]

@@ -246,14 +246,14 @@ def _serial(text: str) -> int | None:
 
 def _genre(entry: Entry, scene: _Scene, *, in_newest_log: bool) -> Genre:
     if scene.genre is Genre.LESSON:
-        return Genre.FINISHED if _is_stray_report(entry) else Genre.LESSON
+        return Genre.FINISHED if is_bare_report(entry) else Genre.LESSON
     if marked := _marked(entry, scene, in_newest_log=in_newest_log):
         return marked
     if scene.genre <= Genre.DETAIL and _is_receipt(entry, scene):
         return Genre.RECEIPT
     if scene.genre < Genre.DETAIL or entry.kind is Kind.CODE:
         return scene.genre
-    if _is_done(entry, scene) or (not scene.is_open and _is_stray_report(entry)):
+    if _is_done(entry, scene) or (not scene.is_open and is_bare_report(entry)):
         return Genre.FINISHED
     is_command = Cue.TASK in _opening(entry) and "`" in entry.body
     return Genre.LASTING if is_command else scene.genre
@@ -289,7 +289,7 @@ def _is_receipt(entry: Entry, scene: _Scene) -> bool:
     return scene.genre is Genre.FINISHED and is_output and bool(re.search(_COUNT, entry.body))
 
 
-def _is_stray_report(entry: Entry) -> bool:
+def is_bare_report(entry: Entry) -> bool:
     """Whether it says that a dated or ticketed piece of work was done, and nothing more.
 
     Agents append to the end of the file, so such a line lands under whichever heading is last.

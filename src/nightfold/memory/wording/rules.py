@@ -14,6 +14,7 @@ from nightfold.memory import frontmatter
 from nightfold.memory.entries import STATEMENTS, Document, Entry, Kind
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.wording.clauses import clauses, prose, without_code, without_quotations
+from nightfold.memory.wording.genre import is_bare_report
 from nightfold.memory.wording.phrases import CUE_ENDINGS
 from nightfold.memory.wording.vocabulary import Sign, signs
 
@@ -44,6 +45,8 @@ def force(snapshot: Snapshot, entry: Entry) -> Force:
     place = _place(entry.parents if entry.kind in STATEMENTS else (*entry.parents, entry), file)
     if entry.kind is Kind.CODE and not entry.text.lstrip().startswith(("`", "~")):
         return place.floor  # indented code has no fence to know it by
+    if place.floor and is_bare_report(entry):
+        place = _Place()  # no heading makes a rule of "Merged PR #12"
     return _read(entry.text).force(place)
 
 

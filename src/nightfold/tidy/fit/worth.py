@@ -13,7 +13,7 @@ from nightfold.memory.links import pointer_link
 from nightfold.memory.resolver import Resolver
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.time.dates import stated_date
-from nightfold.memory.wording.genre import Genre, explains, genres
+from nightfold.memory.wording.genre import Genre, explains, genres, is_bare_report
 from nightfold.memory.wording.rules import Force, force
 from nightfold.memory.wording.tense import is_checked_off, timeless
 from nightfold.tidy.fit.rivals import newer_rivals
@@ -71,6 +71,8 @@ def ranked(
         genre = genres(index)[entry]
         above = [parent for parent in entry.parents if parent is not index.title]
         firmness = max(force(snapshot, block) for block in (entry, *above))
+        if genre <= Genre.FINISHED and firmness < Force.PINNED and is_bare_report(entry):
+            firmness = force(snapshot, entry)
         if entry in fixed or genre is Genre.HELD or firmness is Force.PINNED:
             return Worth.FIXED
         if firmness is Force.RULE:
