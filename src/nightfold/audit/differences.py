@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any, Literal
+
+import msgspec
 
 from nightfold.memory.entries import Entry, fingerprint
 
 DifferenceKind = Literal["dropped", "altered", "unloaded", "added"]
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(msgspec.Struct, frozen=True):
     """`entry` is a block of BEFORE, or of AFTER for "added".
 
     Two kinds of entry are no block, and so have no address: one field of a frontmatter, whose
@@ -37,8 +37,7 @@ class Difference:
         return {"kind": self.kind, "rule": self.rule, **_located(self.entry), **became}
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(msgspec.Struct, frozen=True):
     differences: tuple[Difference, ...]  # rules first; within each half, losses first
 
     @property

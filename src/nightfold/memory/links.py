@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -60,7 +60,12 @@ def links_in(text: str) -> list[Link]:
     """Return the links to local files, in order. Code blocks and comments hold none."""
     if not any(sign in text for sign in ("]", "/", ".m", ".M")):
         return []
-    return list(_scan(without_code_blocks(text), 0, len(text)))
+    return list(_links(text))
+
+
+@lru_cache(maxsize=1 << 14)  # most passes ask about a pointer, and so do the fit and the gate
+def _links(text: str) -> tuple[Link, ...]:
+    return tuple(_scan(without_code_blocks(text), 0, len(text)))
 
 
 def rebase(text: str, source_path: str, destination_path: str) -> str:

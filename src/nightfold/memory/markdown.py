@@ -219,7 +219,8 @@ def _with_gaps(lines: Sequence[str], body: int, blocks: Iterator[_Span]) -> Iter
         while block.start < block.end and not lines[block.start].strip():
             block.start += 1
         if block.start < block.end:
-            yield from _strays(lines, done, block.start)
+            if any(lines[done : block.start]):
+                yield from _strays(lines, done, block.start)
             yield block
             done = block.end
     yield from _strays(lines, done, len(lines))

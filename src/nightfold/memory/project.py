@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+import msgspec
 
 from nightfold.memory import git
 from nightfold.memory.git.repository import Repository
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(msgspec.Struct, frozen=True, dict=True):
     root: Path
     store_prefix: str | None  # the store's path from `root`, if it lies inside; "" at the root
 

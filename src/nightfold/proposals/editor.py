@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+
+import msgspec
+from msgspec.structs import replace
 
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.markdown import parse
@@ -13,8 +15,7 @@ from nightfold.memory.snapshot import Snapshot
 _CONTEXT = (Kind.HEADING, Kind.LEAD, Kind.TABLE_HEAD)
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(msgspec.Struct, frozen=True):
     """A block on its way into a file. `spaced` asks for a blank line before it."""
 
     kind: Kind
@@ -22,8 +23,7 @@ class Passage:
     spaced: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class _Piece:
+class _Piece(msgspec.Struct, frozen=True):
     kind: Kind
     gap: str  # the blank lines before it
     text: str  # with line ends

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+
+import msgspec
 
 from nightfold.memory.resolver import Resolver
 from nightfold.memory.snapshot import Snapshot
@@ -14,8 +15,7 @@ from nightfold.proposals.records import Decisions
 PATIENCE = 2  # reverts by another tool, after which Nightfold stops trying
 
 
-@dataclass(frozen=True, slots=True)
-class Wishes:
+class Wishes(msgspec.Struct, frozen=True):
     declined: frozenset[str] = frozenset()  # ids of changes and findings
     reverted: frozenset[str] = frozenset()  # ids of changes that something keeps taking back
     kept: frozenset[str] = frozenset()  # content ids of entries that stay in the index

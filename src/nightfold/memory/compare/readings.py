@@ -47,7 +47,7 @@ def readings(claim: Claim) -> Iterator[Reading]:
         yield Reading(_topic(found[1]) | {"%"}, found[2])
     yield from _platforms(claim)
     yield from _standing(claim)
-    for number, adjective, noun in re.findall(_COUNT, text):
+    for number, adjective, noun in re.findall(_COUNT, text) if re.search(r"\d ", text) else ():
         is_plain = len(_topic(noun)) == 2 and (not adjective or terms_of(adjective))
         if is_plain and int(number.replace(",", "")[:18]) >= SMALLEST_COUNT:
             yield Reading(_topic(noun) | {"#"}, number)

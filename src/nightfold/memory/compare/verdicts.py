@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
 from enum import StrEnum
+
+import msgspec
+from msgspec.structs import replace
 
 from nightfold.memory.compare import lexicon
 from nightfold.memory.compare.claims import Claim
@@ -26,8 +28,7 @@ class Relation(StrEnum):
     DIFFERENT = "different"
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(msgspec.Struct, frozen=True):
     relation: Relation
     sure: bool  # enough to merge or supersede; anything less is a finding at most
     why: str

@@ -104,7 +104,8 @@ def without_dates(text: str) -> str:
 
 
 def replace_dates(text: str, mark: str) -> str:
-    mentions = mentions_in(text)
+    if not (mentions := mentions_in(text)):
+        return text
     starts = [0, *(mention.end for mention in mentions)]
     ends = [*(mention.start for mention in mentions), len(text)]
     return mark.join(text[start:end] for start, end in zip(starts, ends, strict=True))
@@ -115,19 +116,20 @@ def stated_date(entry: Entry) -> date | None:
 
     A date that the entry merely speaks of, such as a deadline, is no stamp.
     """
-    for block in (entry, *reversed(entry.parents)):
-        text = re.sub(r"`[^`]*`|\]\([^()]*\)", " ", block.body)
-        is_label = block.kind in (Kind.HEADING, Kind.LEAD)
-        days = [
-            mention.day
-            for mention in mentions_in(text)
-            if mention.day
-            and not _is_ahead(text, mention)
-            and (is_label or _is_stamp(text, mention))
-        ]
-        if days and block.kind is not Kind.CODE:
-            return max(days)
-    return None
+    blocks = (b for b in (entry, *reversed(entry.parents)) if b.kind is not Kind.CODE)
+    days = (_stamp(block.body, block.kind in (Kind.HEADING, Kind.LEAD)) for block in blocks)
+    return next(filter(None, days), None)
+
+
+@lru_cache(maxsize=1 << 15)  # the fit asks again for each index that it tries
+def _stamp(body: str, is_label: bool) -> date | None:
+    text = re.sub(r"`[^`]*`|\]\([^()]*\)", " ", body)
+    days = (
+        mention.day
+        for mention in mentions_in(text)
+        if mention.day and not _is_ahead(text, mention) and (is_label or _is_stamp(text, mention))
+    )
+    return max(days, default=None)
 
 
 def _is_opening(before: str) -> bool:
@@ -157,7 +159,7 @@ def _before(text: str, position: int) -> str:
     return text[max(position - 40, 0) : position]
 
 
-@lru_cache(maxsize=4096)  # a heading is asked about once for each entry under it
+@lru_cache(maxsize=1 << 15)  # a heading is asked about once for each entry under it
 def mentions_in(text: str) -> tuple[_Mention, ...]:
     if not re.search(r"\d", text):
         return ()

@@ -65,7 +65,7 @@ class _Node(msgspec.Struct):
     meanings: list[tuple[Cue, bool, bool]] = []
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def cues(text: str) -> frozenset[Cue]:
     """Return what the phrases in `text` suggest. Code and link targets say nothing."""
     return frozenset(cue for clause in clauses(text) for cue in _cues(words(clause)))

@@ -9,11 +9,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum
 from functools import cached_property
 from weakref import WeakKeyDictionary
+
+import msgspec
+from msgspec.structs import replace
 
 from nightfold.memory.entries import Document, Entry, Kind
 from nightfold.memory.time.dates import has_date, opens_with_date, replace_dates, stated_date
@@ -55,8 +57,7 @@ _OUTLAST_A_DATE = frozenset(
 _judged: WeakKeyDictionary[Document, Mapping[Entry, Genre]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, slots=True)
-class _Scene:
+class _Scene(msgspec.Struct, frozen=True):
     genre: Genre = Genre.DETAIL
     is_open: bool = False  # lists work that is still to do
     log: Entry | None = None  # the label of the log that this is part of

@@ -178,8 +178,10 @@ class _File(msgspec.Struct, frozen=True, dict=True):
         entry = lapsed.entry
         if entry.kind is not Kind.CODE and signs.own_sign(entry):
             return False
-        is_remark = telling(entry) is Telling.STATEMENT or entry in self._timeless
-        return gives_a_command(entry) or (is_remark and lapsed.sign is Sign.DONE)
+        if gives_a_command(entry):
+            return True
+        is_done = lapsed.sign is Sign.DONE
+        return is_done and (telling(entry) is Telling.STATEMENT or entry in self._timeless)
 
     @cached_property
     def _timeless(self) -> set[Entry]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from nightfold.memory.entries import Entry, Kind
 from nightfold.memory.time.dates import has_date, replace_dates
@@ -127,4 +128,9 @@ def _lists_work(label: Entry) -> bool:
 
 
 def _masked(entry: Entry) -> str:
-    return replace_dates(re.sub(r"`[^`]*`", "code", entry.body).replace("@", ""), "@").lower()
+    return _mask(entry.body)
+
+
+@lru_cache(maxsize=1 << 14)
+def _mask(body: str) -> str:
+    return replace_dates(re.sub(r"`[^`]*`", "code", body).replace("@", ""), "@").lower()

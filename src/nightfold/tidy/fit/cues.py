@@ -76,18 +76,17 @@ def _keywords(entries: Sequence[Entry]) -> list[str]:
     counts: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     for entry in entries:
-        link = pointer_link(entry)
         words = _WORD.findall(re.sub(r"\]\([^)]*\)|\S+\.md\b", " ", entry.body[:200]))
-        if link and not words:
+        if not words and (link := pointer_link(entry)):
             words = _WORD.findall(link.path.replace("_", " "))
         for word in dict.fromkeys(words):
-            if word.casefold() not in _EMPTY and len(word.encode()) > 2:
-                counts[word.casefold()] += 1
-                spelling.setdefault(word.casefold(), _clipped(word))
+            if (folded := word.casefold()) not in _EMPTY and len(word.encode()) > 2:
+                counts[folded] += 1
+                spelling.setdefault(folded, word)
     # A word in nearly every entry is the pattern that they follow, not what they are about.
     is_pattern = {word for word, n in counts.items() if n > max(len(entries) / 2, 5)}
     order = sorted(counts, key=lambda word: (word in is_pattern, -counts[word]))
-    return [spelling[word] for word in order[:12]]
+    return [_clipped(spelling[word]) for word in order[:12]]
 
 
 def _trimmed(part: str) -> str:

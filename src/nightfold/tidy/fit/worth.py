@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum
+
+import msgspec
+from msgspec.structs import replace
 
 from nightfold.memory.entries import Document, Entry
 from nightfold.memory.links import pointer_link
@@ -38,8 +40,7 @@ class Worth(IntEnum):
     FIXED = 13
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Thought:
+class Thought(msgspec.Struct, frozen=True, eq=False):
     """Entries that stay or go together, such as a prohibition, its reason and its remedy."""
 
     entries: tuple[Entry, ...]

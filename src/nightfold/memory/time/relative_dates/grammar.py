@@ -90,9 +90,9 @@ class Grammar(msgspec.Struct, dict=True, kw_only=True, eq=False, forbid_unknown_
     @cached_property
     def _any_core(self) -> re.Pattern[str]:
         patterns = (re.sub(r"\(\?P<\w+>", "(?:", p) for p, _ in self._patterns())
-        return compiled(
-            (r"\b(?:{})" if self.spaced else "{}").format(_wrappable("|".join(patterns)))
-        )
+        # To ignore case would slow both the compiling and every search.
+        lower = re.sub(r"(?<!\\)[A-ZÀ-Þ]", lambda letter: letter[0].lower(), "|".join(patterns))
+        return re.compile((r"\b(?:{})" if self.spaced else "{}").format(_wrappable(lower)))
 
     def _patterns(self) -> Iterator[tuple[str, Reading]]:
         for unit, patterns in self.phrases.items():
