@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from nightfold import settings
 from nightfold.memory.layouts import Layout
-from nightfold.memory.locating.detection import _SAMPLE, Says, Site
+from nightfold.memory.locating.detection import HEAD_LENGTH, Site
 from nightfold.memory.locating.listing import Listing
 from nightfold.memory.snapshot import Snapshot
 
@@ -38,19 +38,15 @@ class _Site(Site):
                 self._children.setdefault(path.parent, set()).add(path.name)
                 path = path.parent
 
-    def _is_at(self, pattern: str) -> bool:
+    def is_at(self, pattern: str) -> bool:
         return False
 
-    def _list(self, folder: Path) -> list[str]:
+    def names_in(self, folder: Path) -> list[str]:
         return sorted(self._children.get(folder, ()))
 
-    def _says(self, says: Says) -> bool:
-        heads = map(self._head, self._find(says.files)[:_SAMPLE])
-        return any(re.search(says.pattern, head, re.MULTILINE) for head in heads)
-
-    def _head(self, path: Path) -> str:
+    def head(self, path: Path) -> str:
         text = self._sources.get(path, b"").decode("utf-8-sig", "replace")
-        return re.sub(r"\r\n?", "\n", text)[:4096]
+        return re.sub(r"\r\n?", "\n", text)[:HEAD_LENGTH]
 
 
 class _Listing(Listing):
@@ -58,12 +54,12 @@ class _Listing(Listing):
         self._paths = paths
         super().__init__(_NOWHERE, layout, named_file=False)
 
-    def _walk(self) -> None:
+    def walk(self) -> None:
         for path in self._paths:
             *folders, name = path.split("/")
-            if not all(self._enters("/".join(folders[:n]), f) for n, f in enumerate(folders, 1)):
+            if not all(self.enters("/".join(folders[:n]), f) for n, f in enumerate(folders, 1)):
                 continue
-            if self._is_memory(path, name):
+            if self.is_memory(path, name):
                 self.memory.append(path)
             else:
                 self.others.add(path)

@@ -21,6 +21,7 @@ from nightfold.memory.links import is_markdown
 from nightfold.memory.locating import places
 
 _SAMPLE = 40  # files whose start is searched for one sign
+HEAD_LENGTH = 4096  # of the start that is searched
 _SINGLE_FILE = ("file", "instructions")
 
 
@@ -84,7 +85,11 @@ def layout_named(name: str, **adjusted: Any) -> Layout:
 
 
 class Site:
-    """A folder or file that may be a store, with what has been seen of it so far."""
+    """A folder or file that may be a store, with what has been seen of it so far.
+
+    A folder's signs are read through `is_at`, `names_in` and `head`. Override them for files that
+    are on no disk.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -140,7 +145,7 @@ class Site:
 
     def _shows(self, sign: Sign) -> bool:
         return (
-            (not sign.at or any(map(self._is_at, sign.at)))
+            (not sign.at or any(map(self.is_at, sign.at)))
             and all(map(self._find, sign.holds))
             and not self._find(sign.lacks)
             and (not sign.mostly or self._is_mostly(sign.mostly))
@@ -155,7 +160,8 @@ class Site:
     def _homes(self) -> dict[str, list[Path]]:
         return places.homes()
 
-    def _is_at(self, pattern: str) -> bool:
+    def is_at(self, pattern: str) -> bool:
+        """Whether the path is a place that a sign's `at` names."""
         start, _, rest = pattern.lower().partition("/")
         if start == "*":
             return any(path.match(rest) for path in self._spellings)
@@ -164,12 +170,16 @@ class Site:
         return any(path.match(place) for path in self._spellings for place in wanted)
 
     def _is_mostly(self, pattern: str) -> bool:
-        names = [name.lower() for name in self._list(self.path) if is_markdown(name)]
+        names = [name.lower() for name in self.names_in(self.path) if is_markdown(name)]
         return 2 * sum(bool(re.match(pattern, name)) for name in names) >= max(len(names), 1)
 
     def _says(self, says: Says) -> bool:
         paths = self._find(says.files)[:_SAMPLE] if says.files else [self.path]
-        return any(re.search(says.pattern, places.head(path, 4096), re.MULTILINE) for path in paths)
+        return any(re.search(says.pattern, self.head(path), re.MULTILINE) for path in paths)
+
+    def head(self, path: Path) -> str:
+        """Return the start of a file's text, or nothing if it cannot be read."""
+        return places.head(path, HEAD_LENGTH)
 
     def _find(self, patterns: Sequence[str]) -> list[Path]:
         found = []
@@ -181,12 +191,13 @@ class Site:
         return found
 
     def _named(self, folder: Path, pattern: str) -> list[str]:
-        names, lower = self._list(folder), pattern.lower()
+        names, lower = self.names_in(folder), pattern.lower()
         if "*" in pattern:
             return [name for name in names if fnmatchcase(name.lower(), lower)]
         return [pattern] if pattern in names else [name for name in names if name.lower() == lower]
 
-    def _list(self, folder: Path) -> list[str]:
+    def names_in(self, folder: Path) -> list[str]:
+        """Return the folder's names in order, or none if it cannot be read."""
         if folder not in self._names:
             try:
                 self._names[folder] = sorted(os.listdir(folder))

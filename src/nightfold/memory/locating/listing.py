@@ -40,11 +40,14 @@ class Listing:
         self.sealed: set[str] = set()
         self._root, self._layout, self._named_file = root, layout, named_file
         self._files: list[_File] = []
-        self._walk()
+        self.walk()
         self._choose_names()
 
-    def _walk(self) -> None:
-        """Links wait until last, so that a folder is first met under its real name."""
+    def walk(self) -> None:
+        """Meet every file. Override this for files that are on no disk.
+
+        Links wait until last, so that a folder is first met under its real name.
+        """
         waiting = deque([("", str(self._root), False)])
         seen: dict[str, str] = {}
         while waiting:
@@ -57,7 +60,7 @@ class Listing:
                 path = prefix + entry.name
                 if not _is_folder(entry):
                     self._add(path, entry, linked)
-                elif self._enters(path, entry.name):
+                elif self.enters(path, entry.name):
                     target = os.path.realpath(entry.path)  # also sees Windows' junctions
                     if target == entry.path:
                         waiting.appendleft((path + "/", target, linked))
@@ -80,7 +83,8 @@ class Listing:
             raise BadInput(message, hint="Name the folder that holds only memory.")
         return found
 
-    def _enters(self, path: str, name: str) -> bool:
+    def enters(self, path: str, name: str) -> bool:
+        """Whether the folder at `path`, whose last part is `name`, is looked into."""
         if f"{self._layout.archive}/".startswith(path + "/"):
             return True
         hidden = name.startswith(".") and name != _CACHE
@@ -93,7 +97,7 @@ class Listing:
         )
 
     def _add(self, path: str, entry: os.DirEntry[str], linked: bool) -> None:
-        status = _status(entry) if self._is_memory(path, entry.name) else None
+        status = _status(entry) if self.is_memory(path, entry.name) else None
         if status is None or not stat.S_ISREG(status.st_mode):
             self.others.add(_printable(path))
             return
@@ -104,7 +108,8 @@ class Listing:
         identity = (status.st_dev, status.st_ino) if status.st_nlink > 1 else real
         self._files.append(_File(path, identity, status.st_size, linked or entry.is_symlink()))
 
-    def _is_memory(self, path: str, name: str) -> bool:
+    def is_memory(self, path: str, name: str) -> bool:
+        """Whether the file at `path`, in a folder that is entered, is read as memory."""
         if path != _printable(path):
             return False
         if path == self._layout.index or self._layout.is_data(path):
