@@ -179,7 +179,8 @@ def test_a_write_made_during_an_in_place_dream_survives_it_and_its_undo(client, 
     assert (tidied.count(FACT), tidied.endswith(late)) == (1, True)
     client.about(dream, "undo", "POST")
     assert client.files(store) == {"/MEMORY.md": NOTES + late}
-    client.about(dream, "undo", "POST", status=409)
+    again = client.about(dream, "undo", "POST", status=409)["error"]["message"]
+    assert f"undone already. GET /v1/dreams/{dream.id}/changes" in again
 
 
 def test_undo_brings_no_secret_back_and_redaction_erases_the_record(client, server):
@@ -240,6 +241,25 @@ def test_another_team_reaches_nothing_and_no_client_names_its_own_model(client, 
         client.start(store, model="ollama:another")
     with pytest.raises(anthropic.BadRequestError):
         client.dreams.create(inputs=[theirs, theirs], model="none")
+
+
+def test_a_bad_request_for_a_dream_is_told_what_is_wrong_with_it(client, server):
+    store = client.store({})
+    with pytest.raises(anthropic.BadRequestError, match=r"body\.model\.object\.speed.*standard"):
+        client.start(store, model={"id": "none", "speed": "fast"})
+    with pytest.raises(anthropic.BadRequestError, match=r"body\.model\.name\W+ is malformed"):
+        client.start(store, model="")
+    with pytest.raises(anthropic.BadRequestError, match=r"update_existing\.memory_store_id"):
+        client.start(store, output_behavior={"type": "update_existing"})
+    inputs = [
+        {"type": "memory_store", "memory_store_id": store},
+        {"type": "sessions", "session_ids": ["sesn_elsewhere"]},
+    ]
+    with pytest.raises(anthropic.NotFoundError, match="POST /v1/dream_sessions"):
+        client.dreams.create(inputs=inputs, model="none")
+    cut = {"content": b'{"model": ', "headers": {"Content-Type": "application/json"}}
+    answer = server.ask(client.token, "POST", "/v1/dreams", status=400, **cut)
+    assert answer["error"]["message"].startswith("The body stops being JSON at character 10.")
 
 
 def _left_for_a_worker(ledger, now):

@@ -80,7 +80,12 @@ class Adopter:
         """Take an adoption back, keeping what was written since. No secret comes back."""
         if not 1 <= number <= len(record.adoptions):
             raise Refused(f"The dream has no adoption {number}.", hint="Reload its changes.")
-        last, live = record.adoptions[number - 1], self._live(record)
+        last = record.adoptions[number - 1]
+        if {change.id in record.proposal.adopted for change in last.changes} == {last.reverses}:
+            # `reversal` refuses this too, but points to a command that knows only folders.
+            hint = f"GET /v1/dreams/{self.dream.id}/changes lists what has happened since."
+            raise Refused(f"Adoption {number} has been undone already.", hint=hint)
+        live = self._live(record)
         result = reversal(last, record.adoptions[number:], live, self.now.date())
         return self._commit(record, live, result, reverses=not last.reverses)
 

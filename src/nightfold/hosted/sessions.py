@@ -48,7 +48,8 @@ def upload(ledger: Ledger, transcript: bytes, now: datetime) -> Session:
 def get(connection: Connection, team: str, session_id: str) -> Session:
     query = select(*(_session[name] for name in Session.__struct_fields__))
     if not (row := connection.execute(query.filter_by(team=team, id=session_id)).first()):
-        raise NotFound(f"There is no session {session_id[:64]!a}.", hint="Upload its transcript.")
+        hint = "Send its transcript to POST /v1/dream_sessions, and use the id that comes back."
+        raise NotFound(f"There is no session {session_id[:64]!a}.", hint=hint)
     return msgspec.convert(fields_of(row._mapping), Session)
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from fastapi import Query, Request
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
 from nightfold.api.entrance import Area
 from nightfold.api.v1.envelope import hosted_router, shape
@@ -47,11 +47,23 @@ class UpdateExisting(Body):
     memory_store_id: Text
 
 
+def _form_of(model: object) -> str:
+    return "name" if isinstance(model, str) else "object"
+
+
+# With a discriminator, an error is about the form that was sent and not the first that was tried.
+AnyModel = Annotated[
+    Annotated[ModelId, Tag("name")] | Annotated[Model, Tag("object")], Discriminator(_form_of)
+]
+Input = Annotated[StoreInput | SessionsInput, Field(discriminator="type")]
+OutputBehavior = Annotated[CreateNew | UpdateExisting, Field(discriminator="type")]
+
+
 class NewDream(Body):
-    inputs: list[Annotated[StoreInput | SessionsInput, Field(discriminator="type")]]
-    model: ModelId | Model
+    inputs: list[Input]
+    model: AnyModel
     instructions: Annotated[Text, Field(min_length=1, max_length=4_096)] | None = None
-    output_behavior: CreateNew | UpdateExisting | None = None
+    output_behavior: OutputBehavior | None = None
 
 
 @router.post("")

@@ -52,14 +52,22 @@ class _Route(APIRoute):
             try:
                 return await handle(request)
             except RequestValidationError as error:
-                failure = failure_of(error)
-                raise Failure(400, failure.message, failure.hint) from error
+                raise _malformed(error) from error
             except Refused as error:
                 final = {"x-should-retry": "false"}  # or the SDK sends a 409's request twice more
                 status = failure_of(error).status
                 raise _Refusal(status, error.message, error.hint, final, _details(error)) from error
 
         return translated
+
+
+def _malformed(error: RequestValidationError) -> Failure:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        message = f"The body stops being JSON at character {first['loc'][-1]}."
+        return Failure(400, message, "Correct it and send it again.")
+    failure = failure_of(error)
+    return Failure(400, failure.message, failure.hint)
 
 
 def _details(error: Refused) -> dict[str, str]:
