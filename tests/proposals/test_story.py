@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from support import read, work_log, write
 
 from nightfold.dream import dream
+from nightfold.ledger import open_ledger
 from nightfold.memory.store import open_store
 from nightfold.proposals import adopt
 
@@ -64,3 +65,24 @@ def test_what_another_tool_reverted_twice_is_not_proposed_a_third_time(store):
     kinds = [{c.kind for c in night(write(store, original), day).changes} for day in (1, 2, 3)]
     assert kinds == [{"move", "merge"}, {"move", "merge"}, set()]
     assert len(dream(open_store(store)).proposal.notes) == 2
+
+
+def test_forget_erases_the_instinct_behind_an_entry_and_keeps_the_others(cli, store, home):
+    active, archived = "instincts/active.yml", ".cache/archive/2026-01/instincts/active.yml"
+    item = "- id: {}\r\n  action: {}\r\n  confidence: 0.9\r\n  last_seen: 2026-03-01\r\n"
+    ours = item.format("a", "run quince instead") + '  evidence: "[src: 0a1b2c3d]"\r\n'
+    files = {
+        "MEMORY.md": "- Tabs are fine\n- Run `quince`, not `make`. [src: 0a1b2c3d]\n",
+        active: "# Habits\r\n" + ours + item.format("b", "lint first"),
+        archived: item.format("c", "run quince, not make") + item.format("d", "pull first"),
+    }
+    open_ledger()  # without one, a dream leaves instincts alone
+    night(write(store, files), 1)  # lowers both, so the records hold the list too
+    before = read(store)[active]
+    assert b"decayed" in before
+    cli("forget", line_of(store, "MEMORY.md", "quince"))
+    assert b"quince" not in b"".join([*read(store).values(), *read(home).values()])
+    assert read(store)[active] == b"# Habits\r\n" + before[before.index(b"- id: b") :]
+    assert read(store)[archived] == item.format("d", "pull first").encode()
+    cli("undo", store)
+    assert read(store)[active] == b"# Habits\r\n" + item.format("b", "lint first").encode()

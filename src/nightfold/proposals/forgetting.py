@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from nightfold import settings
 from nightfold.errors import Refused
 from nightfold.memory.entries import SOURCE, Entry, Kind, memory_of
+from nightfold.memory.items import Items
 from nightfold.memory.links import pointer_link
 from nightfold.memory.masking import masked
 from nightfold.memory.resolver import Resolver
@@ -65,6 +66,7 @@ class _Eraser:
         versions = (e for d in documents for e in d.entries if e.content_id in earlier)
         self.bodies = {entry.body, *(version.body for version in versions)}
         self.bodies |= {SOURCE.sub("", body).strip() for body in self.bodies}
+        self._sources = {source[0] for body in self.bodies for source in SOURCE.finditer(body)}
         self._memories = set(map(memory_of, self.bodies))
         self.bodies |= set(self._summaries(live))
         self._memories = set(map(memory_of, self.bodies))
@@ -100,13 +102,32 @@ class _Eraser:
         if isinstance(value, tuple | list):
             return any(map(self.is_quoted_in, value))
         text = " ".join(value.split()) if isinstance(value, str) else ""
+        if self._names_source(text):
+            return True
         return any(body[:60] in text or (len(text) > 20 and text in body) for body in self.bodies)
 
     def snapshot(self, snapshot: Snapshot) -> Snapshot:
         changed = without(snapshot, self.is_forgotten)
         after = snapshot.with_files(changed)
         blank = (path for path in changed if not (left := after.document(path)) or not left.entries)
-        return after.with_files({path: None for path in blank if path != snapshot.layout.index})
+        gone = {path: None for path in blank if path != snapshot.layout.index}
+        return after.with_files({**gone, **self.instincts(snapshot)})
+
+    def instincts(self, snapshot: Snapshot) -> dict[str, bytes]:
+        """Return each list of instincts without those that say the entry, or share its source."""
+        lists = filter(snapshot.layout.is_data, snapshot.files)
+        return {path: self._without_items(snapshot.files[path]) for path in lists}
+
+    def _without_items(self, source: bytes) -> bytes:
+        listed = Items.read(source.decode(errors="surrogateescape"))
+        for item in listed.items:
+            action = item.get("action")
+            if self._names_source(item.text) or (action and memory_of(action) in self._memories):
+                item.text = ""
+        return listed.render().encode(errors="surrogateescape")
+
+    def _names_source(self, text: str) -> bool:
+        return any(source in text for source in self._sources)
 
 
 def _purge(state: State, eraser: _Eraser) -> None:
@@ -131,4 +152,4 @@ def _purge(state: State, eraser: _Eraser) -> None:
     # What a curator was shown may quote the entry in any form, and is only kept to be looked at.
     for folder in (state.folder / "packets", *state.folder.glob("proposals/*/curator")):
         shutil.rmtree(folder, ignore_errors=True)
-    guard.erase(state, eraser.is_forgotten)
+    guard.erase(state, eraser.is_forgotten, eraser.instincts)

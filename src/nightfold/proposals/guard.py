@@ -148,12 +148,16 @@ def follow(state: State, adoption: Adoption) -> None:
     save(_path(state, followed), followed)
 
 
-def erase(state: State, is_forgotten: Callable[[Entry], bool]) -> None:
-    """Remove these entries from every record and lapse."""
+def erase(
+    state: State,
+    is_forgotten: Callable[[Entry], bool],
+    erased_data: Callable[[Snapshot], dict[str, bytes]] = lambda _: {},
+) -> None:
+    """Remove these entries from every record and lapse. `erased_data` does so for data files."""
     records = _records(state)
     for record in records:
         recorded = record.saved.restore()
-        if changed := _without(recorded, is_forgotten):
+        if changed := _without(recorded, is_forgotten) | erased_data(recorded):
             saved = SavedSnapshot.of(recorded.with_files(changed))
             save(_path(state, record), replace(record, saved=saved))
     if lapses := _lapses(state):

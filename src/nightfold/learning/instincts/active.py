@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from nightfold.learning.instincts import strength
-from nightfold.learning.instincts.items import Item, Items, ended
 from nightfold.learning.promotion import cited, is_earned
+from nightfold.memory.items import Item, Items, ended
 from nightfold.memory.layouts import INSTINCTS
 from nightfold.memory.snapshot import Snapshot
 from nightfold.proposals.changes import Change, Regenerate

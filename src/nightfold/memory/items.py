@@ -71,7 +71,7 @@ class Items:
             re.sub(_EMPTY, r"\1", self.head),
         )
 
-    def append(self, fields: dict[str, object]) -> Item:
+    def append(self, fields: dict[str, object]) -> None:
         newline = newline_of(self.items[0].text if self.items else self.head)
         lines = (f"{key}: {value}{newline}" for key, value in fields.items())
         item = Item(f"{self.indent}- " + f"{self.indent}  ".join(lines))
@@ -81,7 +81,6 @@ class Items:
         else:
             self.head = ended(re.sub(_EMPTY, r"\1", self.head))
         self.items.append(item)
-        return item
 
     def render(self) -> str:
         return self.head + "".join(item.text + item.after for item in self.items)
