@@ -17,8 +17,9 @@ from support import git, signal, write
 from nightfold import settings
 from nightfold.errors import BadInput
 from nightfold.insights.signals import read_signal
-from nightfold.insights.truth import Answer, consult, consulting, load_sources
+from nightfold.insights.truth import Answer, Declaration, consult, consulting, load_sources
 from nightfold.insights.truth.parameters import parameters_of
+from nightfold.insights.truth.profile import Profile
 from nightfold.memory.store import Store
 
 ROOT = Path(__file__).parents[2]
@@ -343,3 +344,24 @@ def test_the_household_example_runs_as_the_manual_says(tmp_path):
     surfaced = output.rpartition("}\n")[2]
     assert "Lisbon for 20 May" in surfaced
     assert "Porto" not in surfaced
+
+
+def test_a_missing_driver_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    table = {"kind": "sql", "database": "postgresql:///no_driver", "confirms": "SELECT 1"}
+    with pytest.raises(BadInput, match=r"Install nightfold\[postgres\]: "):
+        load_sources([table])
+
+
+def test_a_secret_that_a_nul_cuts_in_two_is_masked_whole():
+    answer = Answer(True, "pass\0word=Tr0ub4dor-and-3")
+    source = SimpleNamespace(name="vault", ask=lambda _: answer)
+    assert consult([source], made("Buy rice")).context == (
+        "vault: confirms it (password=[REDACTED])",
+    )
+
+
+def test_a_profile_that_contains_itself_is_reported_as_unreadable(tmp_path):
+    write(tmp_path, {"me.yml": "likes: &likes [tea, *likes]\n"})
+    profile = Profile(Declaration("profile", {"path": "me.yml"}, tmp_path))
+    assert profile.describe("ana") == ["The profile cannot be read."]

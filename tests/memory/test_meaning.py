@@ -35,7 +35,7 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     choose(tmp_path)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert meaning.load_model() is None
-    assert "`meaning` extra" in meaning.why_no_model()
+    assert "Install nightfold[meaning]: " in meaning.why_no_model()
 
 
 def test_offline_recall_uses_full_text_and_says_so(store, tmp_path):

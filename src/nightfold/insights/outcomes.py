@@ -12,7 +12,7 @@ from nightfold.errors import BadInput, Refused
 from nightfold.insights.insight import OPEN, Insight, amend, one
 from nightfold.insights.tally import recounting
 from nightfold.ledger import Ledger, fields_of, open_ledger, tables
-from nightfold.memory.secrets import mask
+from nightfold.memory.secrets import storable
 
 OUTCOMES = ("accepted", "dismissed", "snoozed")
 SNOOZE = timedelta(days=7)
@@ -69,7 +69,7 @@ def record_outcome(
     if len(note) > LONGEST_NOTE:
         raise BadInput(f"The note is over {LONGEST_NOTE:,} characters.", hint="Shorten it.")
     ledger, now = ledger or open_ledger(), now or datetime.now().astimezone()
-    note = mask(note.replace("\0", "").encode(errors="replace").decode())
+    note = storable(note)
     with ledger.writing() as connection:
         insight = one(connection, ledger, insight_id)
         if outcome != insight.outcome or outcome == "snoozed":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from nightfold import settings
-from nightfold.errors import Unavailable
+from nightfold.errors import Unavailable, extra_hint
 from nightfold.memory.entries import fingerprint
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _loaded(name: str) -> Model | str:
     if name.strip().casefold() in ("none", ""):
         return 'The setting `embedding_model` is "none".'
     if not all(map(find_spec, _LIBRARIES)):
-        return "The embedding model needs Nightfold's `meaning` extra."
+        return f"The embedding model needs its libraries. {extra_hint('meaning')}"
     try:
         return _Onnx(*_files_of(name))
     except Unavailable as error:

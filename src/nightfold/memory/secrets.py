@@ -118,6 +118,11 @@ def mask(text: str, only: Collection[str] | None = None) -> str:
     return text
 
 
+def storable(text: str) -> str:
+    """Return text as the ledger may keep it: masked, and with nothing that PostgreSQL refuses."""
+    return mask(text.replace("\0", "").encode(errors="replace").decode())
+
+
 def _private_keys(text: str, folded: str) -> Iterator[_Hit]:
     for match in _matches(_PRIVATE_KEY, text, _positions(folded, "-----begin ")):
         if len(set(match["secret"])) > 10:

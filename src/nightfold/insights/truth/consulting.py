@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from nightfold.insights.insight import Capability
 from nightfold.insights.signals import Signal
 from nightfold.insights.truth.source import TIMEOUT, Answer, Source
-from nightfold.memory.secrets import mask
+from nightfold.memory.secrets import REDACTED, storable
 
 COSTLY = 0.5  # seconds; a source that fails faster is simply asked again
 REST = 15  # times as long as the failure took
@@ -86,9 +86,8 @@ class Watched:
 
     def _line(self, text: str) -> str:
         for secret in self.secrets:
-            text = text.replace(secret, "[REDACTED]")
-        storable = mask(text).replace("\0", "").encode(errors="replace").decode()
-        return " ".join(storable.split())[:LONGEST_LINE]
+            text = text.replace(secret, REDACTED)
+        return " ".join(storable(text).split())[:LONGEST_LINE]
 
 
 def consult(sources: Sequence[Source], signal: Signal, *, skip: bool = False) -> Check:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -52,7 +52,7 @@ class Profile:
 
         try:
             return [fact.detail for fact in self._facts_about(owner)]
-        except (OSError, ValueError, yaml.YAMLError):
+        except (OSError, ValueError, RecursionError, yaml.YAMLError):
             return ["The profile cannot be read."]
 
     def _read(self) -> list[_Fact]:
@@ -86,7 +86,7 @@ def _path(key: str) -> tuple[str, ...]:
     return tuple(re.sub(r"[\s-]+", "_", part) for part in key.casefold().split(".") if part)
 
 
-def _pairs(claim: Any) -> list[tuple[tuple[str, ...], object]]:
+def _pairs(claim: object) -> list[tuple[tuple[str, ...], object]]:
     """A claim is `{"key": "seat", "value": "aisle"}`, or just `{"seat": "aisle"}`."""
     if not isinstance(claim, dict):
         return []

@@ -12,6 +12,7 @@ from typing import Any, Protocol, TypeVar
 import msgspec
 
 from nightfold.insights.signals import Signal
+from nightfold.memory.secrets import REDACTED
 
 TIMEOUT = 2.0  # seconds
 
@@ -66,4 +67,4 @@ def is_secret(name: str) -> bool:
 
 def shown(name: str, value: object) -> str:
     """A password may look like any word, so it is known by the name of its field."""
-    return f"{name}={'[REDACTED]' if is_secret(name) else value}"
+    return f"{name}={REDACTED if is_secret(name) else value}"

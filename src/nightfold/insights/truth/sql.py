@@ -15,6 +15,7 @@ from typing import Any
 
 import msgspec
 
+from nightfold.errors import BadInput, extra_hint
 from nightfold.insights.signals import Signal
 from nightfold.insights.truth.parameters import Parameters, parameters_of
 from nightfold.insights.truth.source import Answer, Declaration, settled, shown
@@ -101,7 +102,7 @@ class _PostgreSQL:
         try:
             import psycopg
         except ModuleNotFoundError as error:
-            raise ValueError("PostgreSQL needs Nightfold's `postgres` extra") from error
+            raise BadInput("PostgreSQL needs a driver.", hint=extra_hint("postgres")) from error
         try:
             psycopg.conninfo.conninfo_to_dict(url)
         except psycopg.ProgrammingError:  # its message would quote the password
