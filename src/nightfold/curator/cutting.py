@@ -52,7 +52,7 @@ class Room:
 
     def take(self, items: Iterable[T], *, at_most: int | None = None) -> list[T]:
         """Return the first items that fit, each whole. One that never could blocks no other."""
-        taken, left = [], min(self.left, self.left if at_most is None else at_most)
+        taken, left = [], self.left if at_most is None else min(self.left, at_most)
         for item in items:
             if (needed := size(item)) <= left:
                 taken.append(item)

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from nightfold import settings, transcripts
 from nightfold.curator.shapes import Evidence
+from nightfold.insights.signals import ME
 from nightfold.learning.instincts.fixes import SOURCE as INSTINCT
 from nightfold.learning.night import Night
-from nightfold.learning.reading import ME
 from nightfold.memory.entries import fingerprint
 from nightfold.memory.secrets import mask
+from nightfold.transcripts.turns import Speaker
 
 if TYPE_CHECKING:
     from sqlalchemy import ColumnElement, Connection
@@ -53,24 +54,26 @@ class News:
 
 def gather(night: Night, *, include_transcripts: bool) -> News:
     """Return all there is. Raw turns are not yet masked, as few of them will be shown."""
-    news = _from_ledger(night) if settings.has_ledger() else News()
+    news = _from_ledger(night)
     turns = _turns(night) if include_transcripts else ()
     return replace(news, evidence=[*news.evidence, *turns], profile=_profile())
 
 
 def ledger_marks(night: Night) -> set[str]:
-    news = _from_ledger(night) if settings.has_ledger() else News()
+    news = _from_ledger(night)
     return {*(each.id for each in news.evidence), *(each.mark for each in news.insights)}
 
 
 def _from_ledger(night: Night) -> News:
+    if not settings.has_ledger():
+        return News()
     from nightfold.ledger import open_ledger
 
     return in_ledger(open_ledger(), night.day.projects)
 
 
 def in_ledger(ledger: Ledger, projects: Collection[str]) -> News:
-    from nightfold.insights.insight import OPEN, load, of_team
+    from nightfold.insights.insight import STANDING, load, of_team
     from nightfold.insights.seats import read_note
     from nightfold.ledger import tables
 
@@ -78,7 +81,7 @@ def in_ledger(ledger: Ledger, projects: Collection[str]) -> News:
     here = (column.scope != "project") | column.project.in_(projects)
     ours = here & (column.team == ledger.team)
     with ledger.reading() as connection:
-        live = load(connection, of_team(ledger).where(here, column.status.in_((*OPEN, "promoted"))))
+        live = load(connection, of_team(ledger).where(here, column.status.in_(STANDING)))
         decisions, outcomes = _recent(connection, ours)
     return News(
         evidence=[_evidence(insight, seen) for insight in live for seen in insight.sightings],
@@ -92,7 +95,7 @@ def in_ledger(ledger: Ledger, projects: Collection[str]) -> News:
 def _recent(connection: Connection, ours: ColumnElement[bool]) -> Iterator[list[dict[str, Any]]]:
     from sqlalchemy import select
 
-    from nightfold.ledger import tables
+    from nightfold.ledger import fields_of, tables
 
     insight, decision, outcome = tables.insights.c, tables.decisions.c, tables.outcomes.c
     for about, when, columns in (
@@ -101,7 +104,7 @@ def _recent(connection: Connection, ours: ColumnElement[bool]) -> Iterator[list[
     ):
         query = select(insight.title, insight.source, *columns).where(about == insight.id, ours)
         rows = connection.execute(query.order_by(when.desc(), insight.id).limit(RECENT))
-        yield [{str(name): value for name, value in row.items()} for row in rows.mappings()]
+        yield list(map(fields_of, rows.mappings()))
 
 
 def _learned(insight: Insight) -> Learned:
@@ -112,7 +115,7 @@ def _learned(insight: Insight) -> Learned:
 
 
 def _evidence(insight: Insight, seen: Sighting) -> Evidence:
-    speaker: Literal["person", "agent", "tool"] = "person" if seen.speaker == "person" else "agent"
+    speaker: Speaker = "person" if seen.speaker == "person" else "agent"
     if seen.speaker == "tool" or seen.source == INSTINCT:
         speaker = "tool"
     text = seen.quote or insight.title

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nightfold.curator import checks
 from nightfold.curator.desk import Desk, citable, keep_citable
@@ -13,7 +13,6 @@ from nightfold.curator.news import ledger_marks
 from nightfold.curator.packet import Packed, Packer, View
 from nightfold.curator.shapes import Evidence
 from nightfold.errors import BadInput
-from nightfold.insights.signals import Provenance
 from nightfold.learning.night import Night
 from nightfold.memory.secrets import mask
 from nightfold.proposals.changes import counted
@@ -22,7 +21,7 @@ from nightfold.proposals.proposal import Proposal, Refusal
 from nightfold.proposals.state import save
 
 if TYPE_CHECKING:
-    from nightfold.curator.checks.judging import Judged
+    from nightfold.curator.checks.signalling import Told
     from nightfold.insights.reconcile import Door
 
 LARGEST_REPLY = 2_000_000  # bytes
@@ -90,7 +89,7 @@ def judged(
     return curation_of(verdict, notes)
 
 
-def curation_of(verdict: Judged, notes: Sequence[str] = ()) -> Curation:
+def curation_of(verdict: checks.Judged, notes: Sequence[str] = ()) -> Curation:
     return Curation(
         verdict.changes,
         verdict.findings,
@@ -101,9 +100,7 @@ def curation_of(verdict: Judged, notes: Sequence[str] = ()) -> Curation:
     )
 
 
-def sent(
-    signals: Sequence[tuple[dict[str, Any], Provenance]], door: Door, now: datetime
-) -> Iterator[str]:
+def sent(signals: Sequence[Told], door: Door, now: datetime) -> Iterator[str]:
     """Send signals through the door, and yield what became of them."""
     filed = set()
     for signal, provenance in signals:

@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from nightfold.memory.entries import Address, fingerprint
+from nightfold.transcripts.turns import Speaker
 
 
 class Evidence(msgspec.Struct, frozen=True):
@@ -15,7 +16,7 @@ class Evidence(msgspec.Struct, frozen=True):
 
     id: str  # starts with "v"
     text: str
-    speaker: Literal["person", "agent", "tool"]
+    speaker: Speaker
     source: str
     conversation: str
     at: datetime

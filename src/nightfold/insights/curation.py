@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select, update
 
 from nightfold.errors import BadInput, Refused
 from nightfold.insights import filing, matching, seats
-from nightfold.insights.insight import OPEN, WITHDRAWN, Insight, amend, one
+from nightfold.insights.insight import STANDING, WITHDRAWN, Insight, amend, one
 from nightfold.insights.matching import Wording
 from nightfold.insights.tally import recounting
 from nightfold.ledger import Ledger, tables
@@ -67,7 +67,7 @@ def promote(ledger: Ledger, insight_id: str, by: Actor, *, now: datetime | None 
     now = now or datetime.now().astimezone()
     with ledger.writing() as connection:
         insight = _for_review(connection, ledger, insight_id, by)
-        if insight.annotation or insight.status not in (*OPEN, "needs_review", "promoted"):
+        if insight.annotation or insight.status not in (*STANDING, "needs_review"):
             state = "superseded" if insight.annotation else insight.outcome or insight.status
             raise Refused(f"Insight {insight.id} is {state}.", hint="Save a new one instead.")
         if insight.status == "needs_review":

@@ -237,11 +237,11 @@ def _as_repeat(decision: Decision, insight: Insight, status: Status) -> Decision
     return replace(decision, insight_id=insight.id, status=status, reason=reason, context=context)
 
 
-def _create(connection: Connection, ledger: Ledger, key: str, arrival: Arrival) -> None:
+def _create(connection: Connection, ledger: Ledger, insight_id: str, arrival: Arrival) -> None:
     signal, decision = arrival.signal, arrival.decision
     row = {
         **_words(signal),
-        "id": key,
+        "id": insight_id,
         "team": ledger.team,
         "space": signal.space(ledger.team),
         "scope": signal.scope,

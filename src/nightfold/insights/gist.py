@@ -58,7 +58,7 @@ class Gist:
     @cached_property
     def names(self) -> frozenset[str]:
         """The terms that have a capital though they open no sentence."""
-        pairs = zip(self.words, self.words[1:], strict=False)
+        pairs = pairwise(self.words)
         return self.terms & {b.stem for a, b in pairs if b.written[0].isupper() and a.stem != "."}
 
     @cached_property

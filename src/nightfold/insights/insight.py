@@ -22,6 +22,7 @@ Classification = Literal["already_true", "noise", "optional_residue", "needs_rev
 Capability = Literal["ok", "disabled", "unavailable"]
 
 OPEN: tuple[Status, ...] = ("candidate", "reconciled", "surfaced")
+STANDING: tuple[Status, ...] = (*OPEN, "promoted")
 WITHDRAWN: tuple[Status, ...] = ("superseded", "retracted")
 
 

@@ -6,17 +6,17 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, exists, func, select
 
-from nightfold.insights.insight import OPEN, Insight, load, of_team
+from nightfold.insights.insight import OPEN, STANDING, Insight, load, of_team
 from nightfold.insights.seats import owners_read_by
 from nightfold.ledger import Ledger, tables
 
 Condition = ColumnElement[bool]
 
 _column = tables.insights.c
-_STANDING = _column.status.in_((*OPEN, "promoted"))
+_STANDS = _column.status.in_(STANDING)
 
 WAITING: Condition = _column.status == "needs_review"
-DISPUTED: Condition = _STANDING & _column.annotation.is_not(None)  # another agent superseded it
+DISPUTED: Condition = _STANDS & _column.annotation.is_not(None)  # another agent superseded it
 
 
 def learned(since: datetime) -> Condition:
@@ -29,7 +29,7 @@ def learned(since: datetime) -> Condition:
 
 def promoted(since: datetime) -> Condition:
     is_vouched = _column.vouched & _column.promoted_at.is_(None) & (_column.updated_at >= since)
-    return _STANDING & ((_column.promoted_at >= since) | is_vouched)
+    return _STANDS & ((_column.promoted_at >= since) | is_vouched)
 
 
 def latest(

@@ -127,7 +127,7 @@ def _judged(key: str, signal: Signal, noise: str | None, check: Check, now: date
         verdict = "candidate", "optional_residue", "A source of truth did not answer."
     else:
         verdict = "reconciled", "optional_residue", "Nothing that is known settles it."
-    decision = Decision(
+    return Decision(
         id=key,
         signal_id=signal.signal_id,
         source=signal.source,
@@ -135,8 +135,6 @@ def _judged(key: str, signal: Signal, noise: str | None, check: Check, now: date
         classification=verdict[1],
         reason=verdict[2],
         context=check.context,
+        capabilities={**check.capabilities, "search": "disabled" if noise else "ok"},
         decided_at=now.astimezone(UTC),
-    )
-    return replace(
-        decision, capabilities={**check.capabilities, "search": "disabled" if noise else "ok"}
     )

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,8 +20,11 @@ from nightfold.memory.secrets import mask
 LARGEST = 64_000  # bytes of JSON
 DEEPEST = 12  # levels of nesting
 DREAMING = "dreaming"  # the source of Nightfold's own observations
+ME = "me"  # the owner of what is learned for a team of one
 ANYONE = ("both", "unknown")  # owners whose insights every reader may get
 NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)  # the latest expiry
+
+_SHAPE = "Correct it and send it again."
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=300)]
 Scope = Literal["project", "user", "team"]
@@ -108,7 +111,21 @@ def read_signal(given: Mapping[str, Any] | bytes | str, now: datetime) -> Signal
     return signal
 
 
-_SHAPE = "Correct it and send it again."
+def moment(written: object, usual_time: time = time(12), last_year: int = 8999) -> datetime | None:
+    """Read an ISO 8601 date or time. One without a zone is local.
+
+    A bare date is taken at noon, so that it names that night under most working hours.
+    """
+    text = str(written).strip().upper()
+    try:
+        found = datetime.fromisoformat(text + f"T{usual_time}" * (len(text) <= 10))
+    except ValueError:
+        return None
+    if not 1970 < found.year <= last_year:
+        return None
+    if found.year == NEVER.year:  # in most zones, converting it would overflow
+        return NEVER
+    return found if found.tzinfo else found.astimezone()
 
 
 def _decoded(line: bytes) -> dict[str, Any]:
@@ -155,8 +172,7 @@ def _spelled_out(fields: dict[str, Any], now: datetime) -> dict[str, Any]:
             fields[name] = text if name == "signal_id" else text.casefold()
     if fields.get("actor") == "":
         del fields["actor"]
-    # A bare date is taken at noon, so that it names that night under most working hours.
-    fields["created_at"] = _moment(fields.get("created_at", now), "created_at", "12:00", 8999)
+    fields["created_at"] = _required(moment(fields.get("created_at", now)), "created_at")
     return fields
 
 
@@ -165,7 +181,7 @@ def _gathered(context: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]
     known = RawContext.__struct_fields__
     context = {name: fields[name] for name in known if name in fields} | context
     if expiry := context.pop("expires_at", None):
-        context["expires_at"] = _moment(expiry, "expires_at", "23:59:59.999999", NEVER.year)
+        context["expires_at"] = _required(moment(expiry, time.max, NEVER.year), "expires_at")
     return {
         "raw_context": context,
         "owner": context.get("owner") or fields.get("owner", ""),
@@ -173,14 +189,7 @@ def _gathered(context: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]
     }
 
 
-def _moment(value: object, field: str, usual_time: str, last_year: int) -> datetime:
-    try:
-        text = str(value).strip().upper()
-        moment = datetime.fromisoformat(text + f"T{usual_time}" * (len(text) <= 10))
-        if not 1970 < moment.year <= last_year:
-            raise ValueError(text)
-    except ValueError:
-        raise ValueError(f"`{field}` is no ISO 8601 time, such as 2026-03-30T09:00Z") from None
-    if moment.year == NEVER.year:  # in most zones, converting it would overflow
-        return NEVER
-    return moment if moment.tzinfo else moment.astimezone()
+def _required(found: datetime | None, field: str) -> datetime:
+    if found is None:
+        raise ValueError(f"`{field}` is no ISO 8601 time, such as 2026-03-30T09:00Z")
+    return found

@@ -7,7 +7,7 @@ from datetime import date
 
 from sqlalchemy import ColumnElement
 
-from nightfold.insights.insight import OPEN, Insight, amend, load, of_team
+from nightfold.insights.insight import STANDING, Insight, amend, load, of_team
 from nightfold.learning.everywhere import global_lessons, is_global
 from nightfold.learning.instincts import strength
 from nightfold.learning.instincts.fixes import SOURCE as INSTINCT
@@ -19,7 +19,7 @@ from nightfold.proposals.records import Adoption
 from nightfold.proposals.state import State
 
 _column = tables.insights.c
-_STANDS = _column.status.in_((*OPEN, "promoted")) & _column.annotation.is_(None)
+_STANDS = _column.status.in_(STANDING) & _column.annotation.is_(None)
 _LIVE = (_column.kind == "lesson") & _STANDS
 
 
@@ -28,10 +28,9 @@ def of_store(
 ) -> tuple[list[Insight], list[str]]:
     """Return the lessons that belong in a store, and a note on any for the global one."""
     everywhere = global_lessons(ledger, today)
-    scope = _column.scope == "user" if is_global(store) else _column.project.in_(projects)
-    ours = standing(ledger, today, scope)
     if is_global(store):
-        return [*ours, *everywhere], []
+        return [*standing(ledger, today, _column.scope == "user"), *everywhere], []
+    ours = standing(ledger, today, _column.project.in_(projects))
     waiting = sum(lesson.status != "promoted" for lesson in everywhere)
     note = (
         f"{counted(waiting, 'lesson')} held in two projects. To have that proposed for all of "

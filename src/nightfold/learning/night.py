@@ -24,4 +24,4 @@ class Night:
 
     @property
     def project_key(self) -> str:
-        return self.project.key if self.project else str(self.state.store.path)
+        return self.state.store.project_key(self.project)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from nightfold import transcripts
+from nightfold.insights.signals import ME, Provenance, Signal, read_signal
 from nightfold.learning.instincts import fixes, signal_of
 from nightfold.learning.picking import lessons_in
 from nightfold.learning.records import read_records
@@ -27,14 +28,11 @@ from nightfold.transcripts.turns import Turn
 
 if TYPE_CHECKING:
     from nightfold.insights.reconcile import Door
-    from nightfold.insights.signals import Provenance, Signal
     from nightfold.learning.rewording import Heard
 
-    Told = tuple[Signal, Provenance]
-
-ME = "me"  # the owner of what is learned for a team of one
 _AT_ONCE = 200  # signals in a transaction, for which other writers wait
 
+Told = tuple[Signal, Provenance]
 Progress = Callable[[int, int], None]
 
 
@@ -77,15 +75,11 @@ class Listener:
     def _said_in(self, turns: Sequence[Turn], key: str) -> Iterator[Told]:
         yield from self._lessons(_typed_remarks(turns), "person", key)
         for fix in fixes(turns):
-            from nightfold.insights.signals import read_signal
-
             fields, provenance = signal_of(fix, key)
             yield read_signal(fields, self._now), provenance
 
     def _lessons(self, remarks: Iterable[Remark], speaker: str, key: str) -> Iterator[Told]:
         for remark in remarks:
-            from nightfold.insights.signals import Provenance, read_signal
-
             if REDACTED in remark.statement:
                 continue  # its point was the secret
             title = self._heard_in(key).first_wording(remark.statement)
@@ -116,7 +110,7 @@ class Reader(Listener):
         self._state = state
         self._path = state.folder / "bookmarks.msgpack"
         self._project = project
-        self.key = project.key if project else str(state.store.path)
+        self.key = state.store.project_key(project)
         self.bookmarks = load(self._path, Bookmarks) if self._path.exists() else Bookmarks()
         self.problems: list[str] = []
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -138,7 +139,7 @@ def _connect(url: str) -> Engine:
         raise BadInput("PostgreSQL needs a driver.", hint=extra_hint("postgres")) from error
 
 
-def _prepare_sqlite(connection: Any, _: object) -> None:
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `writing` begins its own transactions
     # What is deleted is overwritten, or `forget` would leave it in the file.
     connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL")

@@ -62,6 +62,10 @@ class Store:
         inside = self.root.is_relative_to(root)
         return Project(root, "/".join(self.root.relative_to(root).parts) if inside else None)
 
+    def project_key(self, project: Project | None) -> str:
+        """Name where its lessons are filed. A store about no project is a project of its own."""
+        return project.key if project else str(self.path)
+
     def is_empty(self) -> bool:
         """Whether it has no Markdown, or only blank files. One that cannot be read is not blank."""
         sources = map(self._read, self._listing().memory)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from nightfold.errors import BadInput
 from nightfold.proposals.changes import counted
-from nightfold.schedule.hours import next_start, shifts_around, time_of, zone_of
+from nightfold.schedule.hours import next_start, shift_at, time_of, zone_of
 from nightfold.schedule.nights import night_of
 from nightfold.settings import Schedule, Settings
 
@@ -55,9 +55,8 @@ def _obstacles(facts: Facts, settings: Settings, now: datetime) -> Iterator[Due]
         yield Due(False, "A proposal is pending.", end)
     if facts.live:
         yield Due(False, "A conversation is live.")
-    for shift in shifts_around(now, hours) if hours and schedule.outside_hours else ():
-        if shift.start <= now < shift.end:
-            yield Due(False, "It is within working hours.", shift.end)
+    if schedule.outside_hours and (shift := shift_at(now, hours)):
+        yield Due(False, "It is within working hours.", shift.end)
     tonight = night_of(now, hours)
     # No night is longer than a week, and placing a run in its night is not free.
     recent = (run for run in facts.runs if now - run < timedelta(days=8))

@@ -39,10 +39,14 @@ def shifts_around(moment: datetime, hours: Hours) -> list[Shift]:
     return [week.shift(day) for day in days if day.weekday() in week.days]
 
 
-def is_working(moment: datetime, hours: Hours | None) -> bool:
-    """Whether `moment` lies in a shift. Without hours, none does."""
+def shift_at(moment: datetime, hours: Hours | None) -> Shift | None:
+    """Return the shift in which `moment` lies. Without hours there is none."""
     shifts = shifts_around(moment, hours) if hours else []
-    return any(shift.start <= moment.astimezone(UTC) < shift.end for shift in shifts)
+    return next((x for x in shifts if x.start <= moment.astimezone(UTC) < x.end), None)
+
+
+def is_working(moment: datetime, hours: Hours | None) -> bool:
+    return shift_at(moment, hours) is not None
 
 
 def next_start(moment: datetime, hours: Hours | None) -> datetime | None:

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from nightfold.transcripts.records import Record, moment
-from nightfold.transcripts.turns import Call, Cursor, Turn, Usage
+from nightfold.transcripts.turns import Call, Cursor, Speaker, Turn, Usage
 from nightfold.transcripts.typed import typed
 
 FOLLOWING = 3  # commands after a failure, among which its fix is looked for
@@ -98,12 +98,7 @@ class Reader(ABC):
         return f"{self.cursor.conversation}:{id}"
 
     def _add(
-        self,
-        id: str,
-        speaker: Literal["person", "agent", "tool"],
-        text: str,
-        at: datetime,
-        error: str | None = None,
+        self, id: str, speaker: Speaker, text: str, at: datetime, error: str | None = None
     ) -> None:
         if text:
             where = self.cursor.conversation, self.cursor.project

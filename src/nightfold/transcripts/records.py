@@ -35,27 +35,27 @@ def _mended(data: bytes | str) -> object:
         return None
 
 
-def dig(value: Any, *keys: str) -> Any:
+def dig(value: object, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def string(value: Any, *keys: str) -> str:
+def string(value: object, *keys: str) -> str:
     found = dig(value, *keys)
     return found if isinstance(found, str) else ""
 
 
-def total(value: Any, *keys: str) -> int:
+def total(value: object, *keys: str) -> int:
     """Add up those of the fields that are whole numbers."""
     return sum(number for key in keys if isinstance(number := dig(value, key), int))
 
 
-def objects(value: Any) -> list[Record]:
+def objects(value: object) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def texts(content: Any) -> list[str]:
+def texts(content: object) -> list[str]:
     """Return the text blocks of a message's content, which may be a bare string."""
     if isinstance(content, str):
         return [content]
@@ -64,7 +64,7 @@ def texts(content: Any) -> list[str]:
     return list(filter(None, found))
 
 
-def command_in(arguments: Any) -> str:
+def command_in(arguments: object) -> str:
     """Return the shell command in a tool's arguments, without a `bash -c` around it."""
     if isinstance(arguments, str):
         arguments = decode(arguments)

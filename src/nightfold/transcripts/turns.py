@@ -7,12 +7,14 @@ from typing import Literal
 
 import msgspec
 
+Speaker = Literal["person", "agent", "tool"]
+
 
 class Turn(msgspec.Struct, frozen=True, gc=False):
     """Something typed by a person, said by the agent, or run by it."""
 
     id: str  # the same in a forked or resumed copy
-    speaker: Literal["person", "agent", "tool"]
+    speaker: Speaker
     text: str  # for a tool, its command
     at: datetime
     conversation: str  # a fork or a resumption belongs to the conversation that it copies

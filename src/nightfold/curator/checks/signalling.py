@@ -11,8 +11,7 @@ from nightfold.curator.checks.phrasing import clauses_of, keys_of
 from nightfold.curator.checks.statements import require_support, statement
 from nightfold.curator.checks.support import contradicts
 from nightfold.curator.shapes import Evidence
-from nightfold.insights.signals import DREAMING, Provenance
-from nightfold.learning.reading import ME
+from nightfold.insights.signals import DREAMING, ME, Provenance
 from nightfold.memory.entries import fingerprint
 
 OBSERVATIONS = ("profile_learning", "workflow_learning", "insight_candidate", "producer_problem")

@@ -74,9 +74,7 @@ def unsupported(text: str, passages: Sequence[Passage]) -> str | None:
     if not any(new.keys & passage.keys for passage in passages):
         return "Its text is not about what it cites."
     for passage in passages:
-        if swapped := _swapped(new.bound, passage.bound):
-            return f"It swaps {swapped[0].written} and {swapped[1].written}."
-        if swapped := _exchanged(new, passage):
+        if swapped := _swapped(new.bound, passage.bound) or _exchanged(new, passage):
             return f"It swaps {swapped[0].written} and {swapped[1].written}."
     if aside := _reassigned(new, passages):
         return f"“{aside}” is said of something else in its source."

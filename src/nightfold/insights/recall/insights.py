@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, and_, bindparam, exists, func, or_, select
 
-from nightfold.insights.insight import OPEN, WITHDRAWN, Insight, load
+from nightfold.insights.insight import OPEN, STANDING, WITHDRAWN, Insight, load
 from nightfold.insights.recall.fulltext import Query
 from nightfold.insights.recall.hits import Hit
 from nightfold.insights.signals import ANYONE, DREAMING, Scope, space_of
@@ -127,7 +127,7 @@ def _hit(row: Row[*tuple[Any, ...]]) -> Hit:
         text=text_of(row.title, row.body),
         source=f"insight {row.id}",
         status="expired" if has_expired and row.status in OPEN else row.status,
-        current=row.status in (*OPEN, "promoted") and not (has_expired or row.superseded_by),
+        current=row.status in STANDING and not (has_expired or row.superseded_by),
         insight_id=row.id,
         note=row.annotation,
     )

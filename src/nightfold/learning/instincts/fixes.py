@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from nightfold.insights.signals import Provenance
+from nightfold.insights.signals import ME, Provenance
 from nightfold.learning.instincts.corrections import correction, head
 from nightfold.learning.instincts.shell import LONGEST, is_reckless, steps
 from nightfold.memory.entries import fingerprint
@@ -51,7 +51,7 @@ def signal_of(fix: Fix, project_key: str) -> tuple[dict[str, Any], Provenance]:
     signal = {
         "signal_id": fingerprint(project_key, conversation, fix.wrong, fix.right),
         "source": SOURCE,
-        "actor": "me",
+        "actor": ME,
         "scope": "project",
         "project": project_key,
         "created_at": fix.worked.at.isoformat(),

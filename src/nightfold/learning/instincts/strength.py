@@ -41,9 +41,9 @@ def last_seen(insight: Insight) -> date:
 
 def stands(insight: Insight) -> bool:
     """Whether nothing has archived, settled or withdrawn it."""
-    from nightfold.insights.insight import OPEN
+    from nightfold.insights.insight import STANDING
 
-    return insight.status in (*OPEN, "promoted") and insight.outcome != "dismissed"
+    return insight.status in STANDING and insight.outcome != "dismissed"
 
 
 def is_active(insight: Insight, today: date) -> bool:

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 
 import msgspec
 
+from nightfold.insights.signals import moment
 from nightfold.learning.records.record import (
     Record,
     mark_of,
-    moment,
     rows,
     unreadable,
     unrecognised,

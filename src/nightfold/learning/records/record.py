@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -68,18 +68,6 @@ def modified(path: Path) -> datetime:
 def noon(day: date) -> datetime:
     """A day without a time is taken at noon, which is in that night under most working hours."""
     return datetime.combine(day, time(12)).astimezone()
-
-
-def moment(written: Any) -> datetime | None:
-    """Read an ISO 8601 date or time. One without a zone is local."""
-    text = str(written).strip()
-    try:
-        found = datetime.fromisoformat(text + "T12:00" * (len(text) <= 10))
-    except ValueError:
-        return None
-    if not 1970 < found.year < 9000:
-        return None
-    return found if found.tzinfo else found.astimezone()
 
 
 def rows(path: Path, shape: type[T]) -> Iterator[T]:

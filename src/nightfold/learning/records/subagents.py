@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from nightfold.insights.signals import moment
 from nightfold.learning.records.notes import day_of
 from nightfold.learning.records.outline import Item, outline
 from nightfold.learning.records.prose import lasts, picked
@@ -18,7 +19,6 @@ from nightfold.learning.records.record import (
     Remark,
     mark_of,
     modified,
-    moment,
     noon,
     rows,
     unreadable,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nightfold import settings
 from nightfold.errors import BadInput
-from nightfold.learning.records.record import moment
+from nightfold.insights.signals import moment
 from nightfold.learning.records.subagents import FAILURES, SUCCESSES, runs
 from nightfold.learning.rollups import folder_of
 from nightfold.learning.rollups.periods import Period
@@ -70,7 +70,7 @@ def gather(state: State, project: Project | None, since: date, today: date, *, k
     # A day early, to cover every time zone.
     start = datetime.combine(since - timedelta(1), time.min, UTC)
     spent = spending(state, project, today, keep=keep)
-    key = project.key if project else str(state.store.path)
+    key = state.store.project_key(project)
     # Today's would include the adoption of this very dream, and make its rollups stale at once.
     deeds = [deed for deed in (*_adoptions(state), *_insights(key, start)) if deed.day < today]
     try:

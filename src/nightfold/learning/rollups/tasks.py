@@ -8,7 +8,8 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from nightfold.learning.records.record import mark_of, moment
+from nightfold.insights.signals import moment
+from nightfold.learning.records.record import mark_of
 from nightfold.memory.markdown import parse
 
 LEDGER = "tasks/TASKS.md"
