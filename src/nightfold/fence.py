@@ -31,6 +31,20 @@ Action = Literal[
 _OF_A_DREAM = frozenset(
     {"read", "save-insight", "read-note", "write-note", "write-file", "end-dream"}
 )
+_IN_WORDS: dict[Action, str] = {
+    "start-dream": "start another dream",
+    "send-signal": "send a signal",
+    "send-act": "post an act",
+    "move-lane": "open or move a lane",
+    "set-presence": "say whether its seat is at work",
+    "surface": "surface or answer a suggestion",
+    "withdraw-insight": "withdraw an insight",
+    "write-memory": "change memory",
+    "use-tool": "use other tools",
+    "review": "review changes or insights",
+    "adopt": "adopt changes",
+    "administer": "change a team's seats or settings",
+}
 _OF_A_PERSON = frozenset({"review", "adopt", "administer"})
 
 
@@ -50,7 +64,9 @@ def fence(caller: Caller, action: Action, target: str = "", *, root: str = "") -
             "Only a person may do that." if action in _OF_A_PERSON and not caller.is_human else None
         )
     if action not in _OF_A_DREAM:
-        return f"A dream saves insights, its note and wiki pages, so it may not {action}."
+        return (
+            f"A dream saves insights, its note and wiki pages, so it may not {_IN_WORDS[action]}."
+        )
     if action == "write-file" and not _is_wiki_page(target, root):
         return "A dream writes no file but docs/wiki/**/*.md."
     return None

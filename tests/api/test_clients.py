@@ -96,7 +96,7 @@ def test_mcp_tools_act_for_the_tokens_seat_behind_the_fence(server, team, use, w
         assert ([hit["insight_id"] for hit in hers["hits"]], his["hits"]) == ([saved["id"]], [])
         assert await call(team.ben, "read_note") == {"note": ""}
         assert (await call(team.dream, "packet"))["packet"]["memory"] == "Stopped at the kiln"
-        assert "may not write-memory" in await call(team.dream, "submit", operations=[])
+        assert "may not change memory" in await call(team.dream, "submit", operations=[])
         dreamt = await call(team.dream, "save_insight", headline="Glaze cracks cold", body="Seen.")
         waiting = server.ask(team.lead, "GET", "/v1/insights?status=needs_review")
         assert [insight["id"] for insight in waiting] == [dreamt["id"]]
