@@ -114,3 +114,11 @@ def test_a_users_text_stays_text_in_markdown(text):
     tokens = MarkdownIt().enable("strikethrough").parse("\n".join(markdown(page)))
     assert [(x.type, x.content) for x in tokens[-4].children] == [("text", text)]
     assert [x.type for x in tokens].count("list_item_open") == 1
+
+
+@pytest.mark.parametrize("days", [2, 30])
+def test_a_proposal_stalls_when_the_settings_say(memory, home, days):
+    write(home / "nightfold", {"config.toml": f"[schedule]\npending_days = {days}\n"})
+    dream(memory, now=NOW)
+    assert kinds(digest(now=NOW + (days - 1) * DAY), "problems") == []
+    assert kinds(digest(now=NOW + (days + 1) * DAY), "problems") == ["stalled"]

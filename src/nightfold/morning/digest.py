@@ -15,6 +15,7 @@ from nightfold.memory.secrets import mask
 from nightfold.proposals.changes import tally
 from nightfold.proposals.proposal import Proposal
 from nightfold.proposals.state import State
+from nightfold.schedule.due import expiry
 from nightfold.schedule.hours import shifts_around
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from nightfold.insights.reconcile import Door
     from nightfold.ledger import Ledger
 
-STALLED = timedelta(days=7)  # for which a proposal may be pending
 SHOWN = 20  # insights in a section
 TOP = 3
 
@@ -135,8 +135,9 @@ def _of_proposal(state: State, proposal: Proposal, now: datetime) -> Iterator[tu
     if proposal.status == "pending":
         title = f"A proposal with {tally(proposal.open_changes)}"
         yield "waiting", _about(state, "proposal", title, "review", proposal.id)
-        if (age := now - proposal.created) > STALLED:
-            title = f"A proposal has been pending for {age.days} days; no dream has replaced it."
+        if now > expiry(proposal.created, settings.load().schedule):
+            since = _when(proposal.created)
+            title = f"A proposal has been pending since {since}; no dream has replaced it."
             yield "problems", _about(state, "stalled", title, "review", proposal.id)
     decided = proposal.accepted | proposal.rejected
     for finding in proposal.findings:
