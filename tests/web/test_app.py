@@ -109,7 +109,7 @@ def test_a_port_in_use_is_explained(store, cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         said = cli("review", store, "--web", "--no-open", "--port", port, status=1)
-    assert f"Port {port} is in use" in said
+    assert f"Cannot listen on port {port}" in said
 
 
 @given(st.text("ab 茶.\n"), st.text("ab 茶.\n"))

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import ipaddress
 import signal
-import socket
 from contextlib import suppress
 
 import uvicorn
 
 from nightfold import settings
 from nightfold.api.app import build_app
-from nightfold.errors import Unavailable
 from nightfold.ledger import open_ledger
 from nightfold.team import workers
+from nightfold.web.listening import listen
 
 GRACE = 10  # seconds for which requests may finish after a signal to stop
 
@@ -24,7 +23,7 @@ class Server:
     def __init__(self, host: str, port: int) -> None:
         self._ledger = open_ledger()
         self._app = build_app(self._ledger, settings.load().server)
-        self._socket = _listen(host, port)
+        self._socket = listen(host, port, hint="Choose another --port or --host.")
         host, port = self._socket.getsockname()[:2]
         self.address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         self.is_private = ipaddress.ip_address(host).is_loopback
@@ -44,15 +43,3 @@ class Server:
         with suppress(KeyboardInterrupt), workers.background(self._ledger) as wake:
             self._app.state.wake_workers = wake
             uvicorn.Server(config).run([self._socket])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, TypeError) as error:
-        message = f"Cannot listen on port {port} of {host}."
-        raise Unavailable(message, hint="Choose another --port or --host.") from error
-    # Connections inherit it. Without it, each answer on a kept connection waits 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Query
-from sqlalchemy import select
 
 from nightfold.api import sight
 from nightfold.api.visits import Visiting
@@ -12,9 +11,8 @@ from nightfold.api.wire import Body, Count, Json, Moment, Name, Text
 from nightfold.curator.cutting import LIMIT
 from nightfold.errors import NotFound, Refused
 from nightfold.insights.seats import folded
-from nightfold.ledger import fields_of, tables
 from nightfold.settings import Hours
-from nightfold.team import digest, dreaming, lanes, leases, members, packet
+from nightfold.team import access, digest, dreaming, lanes, leases, members, packet
 
 router = APIRouter(prefix="/v1", tags=["team"])
 
@@ -205,13 +203,8 @@ def seat_packet(visit: Visiting, limit: Annotated[int, Query(ge=1, le=1_000_000)
 def list_refusals(visit: Visiting, limit: Count = 200) -> Json:
     """Read the audit log, the newest first: a person the team's, and an agent its own."""
     visit.permit("read")
-    column, caller = tables.refusals.c, visit.caller
-    query = select(tables.refusals).where(column.team == caller.team)
-    query = query if caller.is_human else query.where(column.seat == caller.seat)
-    shown = query.with_only_columns(*(each for each in column if each is not column.serial))
-    with visit.ledger.reading() as connection:
-        rows = connection.execute(shown.order_by(column.at.desc()).limit(limit)).mappings()
-        return Json([fields_of(row) for row in rows])
+    found = access.refusals(visit.ledger, limit, reader=visit.caller)
+    return Json([{"team": visit.caller.team, **msgspec.structs.asdict(one)} for one in found])
 
 
 def _given(change: TeamChange | SeatChange) -> dict[str, Any]:

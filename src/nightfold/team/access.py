@@ -82,10 +82,12 @@ def refuse(ledger: Ledger, caller: Caller, action: str, target: str, reason: str
     raise Forbidden(reason, hint="The refusal is in the team's audit log.")
 
 
-def refusals(ledger: Ledger, limit: int = 50) -> list[Refusal]:
-    """Return the team's audit log, the newest first."""
+def refusals(ledger: Ledger, limit: int = 50, *, reader: Caller | None = None) -> list[Refusal]:
+    """Return the team's audit log, the newest first. An agent reads only its own refusals."""
     column = tables.refusals.c
     query = select(tables.refusals).where(column.team == ledger.team).order_by(column.serial.desc())
+    if reader and not reader.is_human:
+        query = query.where(column.seat == reader.seat)
     with ledger.reading() as connection:
         rows = connection.execute(query.limit(limit)).mappings()
         return [msgspec.convert(fields_of(row), Refusal) for row in rows]

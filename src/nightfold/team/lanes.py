@@ -67,7 +67,7 @@ def put_lane(door: Door, caller: Caller, lane: Lane, *, now: datetime | None = N
         return rows(connection, lanes_of(door.ledger).where(_lane.id == lane.id), Lane)[0]
 
 
-def lanes(door: Door, caller: Caller, *, now: datetime | None = None) -> list[Lane]:
+def lanes(door: Door, caller: Caller) -> list[Lane]:
     access.permit(door.ledger, caller, "read")
     with door.ledger.reading() as connection:
         return rows(connection, lanes_of(door.ledger), Lane)
@@ -102,7 +102,6 @@ def acts(
     *,
     since: datetime | None = None,
     limit: int = 200,
-    now: datetime | None = None,
 ) -> list[Act]:
     """Return the latest acts of a lane or of the team, the oldest first."""
     access.permit(door.ledger, caller, "read")
@@ -114,9 +113,7 @@ def acts(
         return rows(connection, query.limit(max(limit, 0)), Act)[::-1]
 
 
-def unanswered(
-    door: Door, caller: Caller, *, limit: int = 200, now: datetime | None = None
-) -> list[Act]:
+def unanswered(door: Door, caller: Caller, *, limit: int = 200) -> list[Act]:
     """Return the latest asks that no act answers, the oldest first."""
     access.permit(door.ledger, caller, "read")
     with door.ledger.reading() as connection:

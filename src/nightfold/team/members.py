@@ -140,7 +140,7 @@ def set_presence(
     return seat_named(door.ledger, caller.seat, now=now)
 
 
-def read_note(door: Door, caller: Caller, seat: str, *, now: datetime | None = None) -> Note:
+def read_note(door: Door, caller: Caller, seat: str) -> Note:
     access.permit(door.ledger, caller, "read-note", seat := roster.folded(seat))
     return Note(seat, roster.read_note(door.ledger, seat))
 

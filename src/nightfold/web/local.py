@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import secrets
-import socket
 
 import uvicorn
 from fastapi import HTTPException, Request
 
 from nightfold import settings
-from nightfold.errors import Unavailable
 from nightfold.insights.curation import Actor
 from nightfold.ledger import open_ledger
 from nightfold.memory.store import Store
 from nightfold.web.app import presented_token, review_app
+from nightfold.web.listening import listen
 from nightfold.web.subjects import Folder, Inbox, Subject
 
 LOOPBACK = "127.0.0.1"
@@ -23,11 +22,7 @@ class LocalPage:
     """Listens from the moment it is made, so `address` can be opened before `serve` is called."""
 
     def __init__(self, store: Store, port: int = 0) -> None:
-        try:
-            self._socket = socket.create_server((LOOPBACK, port))
-        except OSError as error:
-            hint = "Choose another with --port, or leave it out."
-            raise Unavailable(f"Port {port} is in use or not allowed.", hint=hint) from error
+        self._socket = listen(LOOPBACK, port, hint="Choose another --port, or leave it out.")
         self._store, self._token = store, secrets.token_urlsafe(32)
         port = self._socket.getsockname()[1]
         self.address = f"http://{LOOPBACK}:{port}/?token={self._token}"
