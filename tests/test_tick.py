@@ -9,7 +9,8 @@ from support import git, read, work_log, write
 from nightfold.dream import dream
 from nightfold.memory.locating.places import slug
 from nightfold.memory.store import open_store
-from nightfold.overnight.tick import facts_of, tick, when
+from nightfold.overnight.facts import facts_of
+from nightfold.overnight.tick import tick, when
 from nightfold.proposals import review
 from nightfold.proposals.adoption import adopt
 from nightfold.proposals.reversal import undo
@@ -147,11 +148,11 @@ def test_a_dream_never_starts_a_dream(home, monkeypatch):
 
 
 @pytest.mark.parametrize("files", [{}, {"docs/adr/0001-queue.md": "# Use a queue\n\nAccepted.\n"}])
-@pytest.mark.parametrize("by", ["timer", "hook", "hand"])
+@pytest.mark.parametrize("by", ["tick", "hook", "dream", "dream ."])
 def test_a_project_with_no_memory_yet_gets_its_first_lesson(home, cli, monkeypatch, by, files):
     from nightfold.overnight.jobs.work import handle
 
-    root = write(home / "app", {"README.md": "An app.\n", **files})
+    root = write(home / "app", {"README.md": "An app.\n", "package.json": "{}", **files})
     git(root, "init")
     configure(home, "[schedule]\nmin_conversations = 2")
     for days in (1, 2):
@@ -159,9 +160,9 @@ def test_a_project_with_no_memory_yet_gets_its_first_lesson(home, cli, monkeypat
     memory = home / f".claude/projects/{slug(root)}/memory"
     cli("status")
     assert not memory.exists()
-    if by == "hand":
+    if by.startswith("dream"):
         monkeypatch.chdir(root)
-    handle("stop", root, "") if by == "hook" else cli("tick" if by == "timer" else "dream")
+    handle("stop", root, "") if by == "hook" else cli(*by.split())
     assert not list(memory.iterdir())
     monkeypatch.chdir(root)
     cli("adopt", "--all")
@@ -193,3 +194,10 @@ def test_a_tick_says_what_it_could_not_send(home, cli):
     configure(home, '[notify]\nfailures = ["tulip-door"]')
     [line] = cli("tick", "--json")["unsent"]
     assert "Target 1 of `notify.failures`" in line
+
+
+def test_a_named_folder_of_notes_is_the_store_and_gets_no_other(home, cli):
+    root = write(home / "app", {"notes.md": "- Use pnpm\n"})
+    converse(home, "s1", later(-1))
+    assert cli("dream", root, "--json")["store"] == str(root)
+    assert not (home / f".claude/projects/{slug(root)}/memory").exists()

@@ -1,9 +1,10 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import signal
+from support import signal, write
 
 from nightfold.cli import commands
 
@@ -47,3 +48,8 @@ def test_each_shell_completes_a_command(shell, word):
     }
     output = CliRunner().invoke(commands, prog_name="nightfold", env=asking).output
     assert output.replace(",", " ").split()[:2] == ["plain", "adopt"]
+
+
+def test_a_dream_inside_a_store_names_the_store(cli, home, monkeypatch):
+    monkeypatch.chdir(write(home / "notes", {"MEMORY.md": "- Use pnpm\n"}))
+    assert cli("dream").splitlines()[0] == str(Path("~/notes"))

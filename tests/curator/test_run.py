@@ -176,7 +176,9 @@ def test_when_every_model_fails_the_keyless_proposal_is_made_and_the_status_is_1
     made = cli("dream", shop, *MODEL, "--json", status=1)
     assert [change["kind"] for change in made["changes"]] == ["merge"]
     assert [attempt["outcome"] for attempt in made["attempts"]] == ["quota"]
-    assert "Out of credit." in cli("show", shop)
+    told = next(line for line in cli("show", shop).splitlines() if "Out of credit." in line)
+    assert told.startswith(f"  Asked {MODEL[1]}")
+    assert ": quota (" in told
     assert "Every model failed" in cli("history", shop)
     assert read(shop) == before
     assert len(cli("packet", shop, "--json")["entries"]) == 16

@@ -14,7 +14,7 @@ from nightfold.dream import dream
 from nightfold.hooks import board, events
 from nightfold.memory.store import open_store
 from nightfold.overnight import briefing
-from nightfold.overnight.tick import facts_of
+from nightfold.overnight.facts import facts_of
 from nightfold.proposals.review import history
 from nightfold.schedule.activity import last_fired
 

@@ -23,6 +23,8 @@ SOUND = {
     "undated other": HEAD + "- Exports run nightly <!-- claim: other -->\n",
 }
 FAULTY = [
+    (HEAD + "- Tabs drop rows (2026-06-02; falsify: ) <!-- claim: defect -->\n", 5, "is empty"),
+    (HEAD + "- Tabs drop rows (2026-06-02; Falsify:). <!-- claim: other -->\n", 5, "is empty"),
     ("How exports behave.\n", 1, "no H1"),
     ("# Exports\n\n" + CLAIM, 1, "no summary"),
     (HEAD + "- Tabs drop rows <!-- claim: defect -->\n", 5, "undated"),

@@ -12,7 +12,8 @@ from typing import Any
 import click
 
 from nightfold import __version__
-from nightfold.cli.terminal import emit, printable
+from nightfold.cli.terminal import emit
+from nightfold.display import printable
 from nightfold.errors import NightfoldError
 
 # Help section -> module -> its commands. Only the first section has room for descriptions.

@@ -9,17 +9,13 @@ import click
 
 from nightfold import audit as auditing
 from nightfold.audit.sides import read_sides
-from nightfold.cli.options import (
-    budget_option,
-    invocation,
-    json_option,
-    layout_option,
-    opened_store,
-)
+from nightfold.cli.options import budget_option, invocation, json_option, layout_option
 from nightfold.cli.summary import show_missing
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
 from nightfold.errors import BadInput
 from nightfold.memory.store import Store
+from nightfold.opening import opened_store
 
 
 @click.command()

@@ -20,7 +20,8 @@ from nightfold.cli.options import (
 )
 from nightfold.cli.reporting import document
 from nightfold.cli.summary import show_omissions, show_store
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief, shortened
 from nightfold.memory.entries import Address, Entry
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
@@ -83,7 +84,7 @@ def _lint(finding: Finding, snapshot: Snapshot) -> Iterator[tuple[Address, str]]
 
 
 def _short(entry: Entry) -> str:
-    return entry.body if len(entry.body) <= 80 else entry.body[:79] + "…"
+    return shortened(entry.body, 80)
 
 
 def _located(store: Store, address: Address) -> str:

@@ -2,37 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import click
 
-from nightfold.cli.options import json_option
+from nightfold.cli.options import json_option, read_moment
 from nightfold.cli.terminal import emit, say
 from nightfold.client import connected
 from nightfold.morning import digest as morning
 from nightfold.morning.digest import HEADINGS, Digest
 from nightfold.morning.wording import NOTHING, markdown, sections, title
 
-_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
-
-
-def _moment(_: click.Context, __: click.Parameter, value: str | None) -> datetime | None:
-    if value is None:
-        return None
-    try:
-        if span := re.fullmatch(r"(\d+)([hdw])", value):
-            return (datetime.now() - timedelta(**{_UNITS[span[2]]: int(span[1])})).astimezone()
-        return datetime.fromisoformat(value).astimezone()
-    except (ValueError, OverflowError, OSError) as error:
-        raise click.BadParameter("Give a date, an ISO 8601 time, or 12h, 3d or 2w.") from error
-
 
 @click.command()
 @click.option("--owner", metavar="NAME", help="Whose insights. Everyone's by default.")
 @click.option(
     "--since",
-    callback=_moment,
+    callback=read_moment,
     metavar="WHEN",
     help="A date, a time, or 12h, 3d or 2w. By default the last working day, or 24 hours.",
 )

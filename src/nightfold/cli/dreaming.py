@@ -17,13 +17,15 @@ from nightfold.cli.options import (
     budget_option,
     json_option,
     layout_option,
+    read_moment,
     repo_option,
     store_argument,
 )
 from nightfold.cli.reporting import report
-from nightfold.cli.terminal import brief, emit, progress_bar, say
-from nightfold.memory.locating.discovery import first_stores
+from nightfold.cli.terminal import emit, progress_bar, say
+from nightfold.display import brief
 from nightfold.memory.store import Store
+from nightfold.opening import make_first_store
 from nightfold.proposals.changes import counted
 
 if TYPE_CHECKING:
@@ -41,7 +43,10 @@ def view_options(command: Command) -> Command:
     """Give a command `view`: the fields of a packet's `View` that the user has set."""
 
     @click.option(
-        "--since", type=_moment, metavar="DATE", help="Evidence from this ISO date or time on."
+        "--since",
+        callback=read_moment,
+        metavar="DATE",
+        help="Evidence from this ISO date or time on.",
     )
     @click.option(
         "--days", type=click.IntRange(1, 10_000), metavar="N", help="Evidence of the last N days."
@@ -68,17 +73,10 @@ def view_options(command: Command) -> Command:
     return viewing
 
 
-def _moment(text: str) -> datetime:
-    return datetime.fromisoformat(text).astimezone()
-
-
 def _making_first_store(command: Command) -> Command:
-    """As a tick does, give a project with transcripts and no memory an empty folder for it."""
-
     @functools.wraps(command)
     def making(store: Path | None, **options: Any) -> None:
-        if store is None:
-            first_stores(Path.cwd(), make=True)
+        make_first_store(store)
         command(store, **options)
 
     return making

@@ -16,22 +16,19 @@ from nightfold.cli.options import (
     invocation,
     json_option,
     layout_option,
-    opened_store,
     store_argument,
 )
 from nightfold.cli.reporting import document, report
 from nightfold.cli.summary import show_omissions
-from nightfold.cli.terminal import brief, emit, say
-from nightfold.errors import BadInput
-from nightfold.memory.git import main_root
-from nightfold.memory.locating import places
-from nightfold.memory.locating.discovery import all_stores
-from nightfold.memory.locating.stranding import stranded_among
-from nightfold.memory.store import Store, open_store, store_at
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
+from nightfold.memory.store import Store, open_store
+from nightfold.opening import opened_store
 from nightfold.planning import Dream
 from nightfold.proposals.adoption import adopt
 from nightfold.proposals.changes import counted, tally
 from nightfold.proposals.guard import Loss
+from nightfold.recovery.heirs import heir, left_behind
 
 replace_option = click.option(
     "--replace", is_flag=True, help="Replace a pending proposal even if you accepted part of it."
@@ -110,8 +107,8 @@ def fold(
     SOURCE is only read. By default it is memory that the current project left behind when it
     was renamed or a worktree was removed.
     """
-    old = open_store(source) if source else _left_behind(into)
-    live = _heir(old, into)
+    old = open_store(source) if source else left_behind(into)
+    live = heir(old, into)
     click.get_current_context().meta["store"] = live.path
     result = recovery.fold(old, live, replace_pending=replace)
     if live.is_empty() and not (at_once or as_json):
@@ -151,28 +148,3 @@ def _conclude(store: Store, result: Dream, at_once: bool, as_json: bool) -> None
     for skipped in adoption.skipped:
         say(f"Left out {skipped.change.id}: {skipped.reason}", fg="yellow")
     say(f"Adopted {tally(adoption.changes)}. To take it back: {invocation('undo')}")
-
-
-def _left_behind(into: Path | None) -> Store:
-    here = places.absolute(into or ".").resolve()
-    lineage = {here, main_root(here), *here.parents}
-    found = [
-        each.store
-        for each in stranded_among(all_stores())
-        if each.project and (each.project in lineage or (each.heir and each.heir.resolve() == here))
-    ]
-    if len(found) != 1:
-        message = f"Found {counted(len(found), 'stranded store')} for this project."
-        raise BadInput(message, hint="Name one of those that `nightfold stores` marks.")
-    return found[0]
-
-
-def _heir(old: Store, into: Path | None) -> Store:
-    if into is None:
-        stranded = stranded_among([old])
-        into = stranded[0].heir if stranded else None
-    if into is None:
-        return open_store()
-    if places.is_under_agent_home(into := places.absolute(into)):
-        into.mkdir(mode=0o700, parents=True, exist_ok=True)  # the agent has saved nothing yet
-    return store_at(into) or open_store(into)

@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,12 @@ from nightfold.errors import BadInput
 from nightfold.hooks import board
 from nightfold.memory.budget import Budget
 from nightfold.memory.locating.detection import layout_names
-from nightfold.memory.locating.discovery import awaits_lessons
-from nightfold.memory.store import Store, open_store
+from nightfold.memory.store import Store
+from nightfold.opening import opened_store
 from nightfold.proposals.state import State
 
 Command = Callable[..., None]
+_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 # A command that takes a store and names none. One inside a quotation is the memory's own text.
 _HINT = (
@@ -44,6 +45,17 @@ def _check_budget(_: click.Context, __: click.Parameter, value: str | None) -> s
     return value
 
 
+def read_moment(_: click.Context, __: click.Parameter, value: str | None) -> datetime | None:
+    if value is None:
+        return None
+    try:
+        if span := re.fullmatch(r"(\d+)([hdw])", value):
+            return (datetime.now() - timedelta(**{_UNITS[span[2]]: int(span[1])})).astimezone()
+        return datetime.fromisoformat(value).astimezone()
+    except (ValueError, OverflowError, OSError) as error:
+        raise click.BadParameter("Give a date, an ISO 8601 time, or 12h, 3d or 2w.") from error
+
+
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_note_json, help="Print one JSON document."
 )
@@ -64,16 +76,6 @@ budget_option = click.option(
     metavar="LIMITS",
     help="How much of the index loads: 120 (lines), 12kb, '2200 chars' or 120,12kb.",
 )
-
-
-def opened_store(named: Path | str | None, layout: str | None, budget: str | None) -> Store:
-    """A store that Nightfold has worked on may have been emptied since, which is worth seeing."""
-    return open_store(
-        named,
-        layout=layout,
-        budget=budget,
-        may_be_empty=lambda s: State(s).folder.exists() or awaits_lessons(s),
-    )
 
 
 def store_argument(command: Command) -> Command:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from nightfold.cli.options import json_option, opened_store
+from nightfold.cli.options import json_option
 from nightfold.cli.terminal import emit, say
 from nightfold.client import connected
-from nightfold.errors import BadInput
+from nightfold.display import shortened
 from nightfold.memory.project import Project
-from nightfold.memory.store import Store
+from nightfold.opening import opened_store, store_if_any
 
 if TYPE_CHECKING:
     from nightfold.insights.recall import Hit, Recollection
@@ -41,7 +41,7 @@ def recall_command(
 
     if query is None and not index:
         raise click.UsageError("Say what to recall, as in `nightfold recall 'staging port'`.")
-    memory = opened_store(store, None, None) if store else _store_here()
+    memory = opened_store(store) if store else store_if_any()
     project = (memory and memory.project()) or (None if store else Project(Path.cwd(), None))
     key = project.key if project else None
     with _progress_bar() as progress:
@@ -61,12 +61,6 @@ def recall_command(
         emit(found.as_json())
     else:
         _show(found, was_asked=bool(query) or not index)
-
-
-def _store_here() -> Store | None:
-    with suppress(BadInput):  # the insights can be searched from anywhere
-        return opened_store(None, None, None)
-    return None
 
 
 @contextmanager
@@ -105,7 +99,7 @@ def _show(found: Recollection, *, was_asked: bool) -> None:
 def _show_hit(hit: Hit) -> None:
     status = "" if hit.status == "current" else f"({hit.status})"
     say("  ".join(filter(None, [hit.source, status, *hit.headings[-1:]])), clip=True, dim=True)
-    say(f"  {hit.text[:500]}{'…' * (len(hit.text) > 500)}", bold=hit.current)
+    say(f"  {shortened(hit.text, 500)}", bold=hit.current)
     if hit.note:
         say(f"  {hit.note}", clip=True, dim=True)
     for seen in hit.sightings[-SIGHTINGS:]:

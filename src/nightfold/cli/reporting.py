@@ -12,7 +12,8 @@ from nightfold.cli.options import (
     runnable,
 )
 from nightfold.cli.summary import show_next_step, show_proposal, show_store
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
 from nightfold.memory.store import Store
 from nightfold.proposals import guard
 from nightfold.proposals.state import State

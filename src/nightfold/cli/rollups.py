@@ -8,11 +8,13 @@ from pathlib import Path
 
 import click
 
-from nightfold.cli.options import json_option, layout_option, opened_store, repo_option
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.options import json_option, layout_option, repo_option
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
 from nightfold.errors import BadInput, Refused
 from nightfold.learning.rollups import folder_of, periods, proposing
 from nightfold.memory.store import Store
+from nightfold.opening import opened_store
 from nightfold.proposals.state import State
 
 _PERIODS = "Write a week as 2026-W23, a month as 2026-06, or a quarter as 2026-Q2."

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 import click
 
 from nightfold import hooks
-from nightfold.cli.options import json_option, opened_store
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.options import json_option
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
+from nightfold.opening import opened_store
 from nightfold.proposals.changes import counted
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ def tick(store: Path | None, as_json: bool) -> None:
     from nightfold.overnight.tick import timer
 
     is_watched = sys.stdout.isatty()
-    stores = [opened_store(store, None, None)] if store else None
+    stores = [opened_store(store)] if store else None
     firing = timer(stores, by_hand=is_watched)
     outcomes = firing.outcomes
     if as_json:

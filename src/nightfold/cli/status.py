@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from nightfold.cli.options import json_option, opened_store
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.options import json_option
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
+from nightfold.opening import opened_store
 
 if TYPE_CHECKING:
     from nightfold.overnight.status import Status, StoreStatus, Trigger
@@ -28,7 +30,7 @@ def status_command(store: Path | None, as_json: bool) -> None:
     """
     from nightfold.overnight.status import status
 
-    report = status([opened_store(store, None, None)] if store else None)
+    report = status([opened_store(store)] if store else None)
     if as_json:
         emit(msgspec.to_builtins(report))
         return

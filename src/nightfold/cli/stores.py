@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from nightfold.cli.options import json_option
-from nightfold.cli.terminal import brief, emit, say
+from nightfold.cli.terminal import emit, say
+from nightfold.display import brief
 from nightfold.errors import BadInput
 from nightfold.memory.locating.discovery import all_stores
 from nightfold.memory.locating.stranding import Stranded, stranded_among
@@ -71,6 +72,4 @@ def _row(store: Store) -> dict[str, Any]:
         snapshot = store.snapshot()
     except BadInput as error:
         return {**row, "error": error.message}
-    shares = (budget.share(budget.usage(document)) for document, budget in snapshot.budgeted())
-    full = max((round(share, 3) for share in shares), default=None)
-    return {**row, "files": len(snapshot.paths), "full": full}
+    return {**row, "files": len(snapshot.paths), "full": snapshot.fullness()}

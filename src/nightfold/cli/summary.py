@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from nightfold.cli.options import invocation, runnable
-from nightfold.cli.terminal import brief, say
+from nightfold.cli.terminal import say
+from nightfold.display import brief
 from nightfold.memory.entries import Address
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
@@ -51,10 +53,7 @@ def show_omissions(proposal: Proposal) -> None:
     if proposal.failure:
         say(proposal.failure, fg="red")
     for attempt in proposal.attempts:
-        say(
-            "  " + ", ".join(f"{name} {value}" for name, value in attempt.items() if value),
-            dim=True,
-        )
+        say(f"  {_attempt(attempt)}", dim=True)
 
 
 def show_missing(rules: Sequence[str]) -> None:
@@ -85,6 +84,18 @@ def show_next_step(proposal: Proposal, missing: Sequence[str] = ()) -> None:
 
 def place(address: Address) -> str:
     return f"{address.path}:{address.line}"
+
+
+def _attempt(attempt: Mapping[str, Any]) -> str:
+    """Tell one call to a model: who was asked, how it ended, and what it cost."""
+    key = f" with {attempt['key']}" if attempt["key"] else ""
+    costs = [f"{attempt['seconds']:.1f} s"]
+    if tokens := attempt["input_tokens"] + attempt["output_tokens"]:
+        costs.append(counted(tokens, "token"))
+    if attempt["dollars"]:
+        costs.append(f"${attempt['dollars']:.4f}")
+    told = f"Asked {attempt['model']}{key}: {attempt['outcome']} ({', '.join(costs)})."
+    return f"{told} {attempt['error']}".rstrip()
 
 
 def _loading(before: Snapshot, after: Snapshot) -> None:

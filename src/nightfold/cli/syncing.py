@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from nightfold.cli.options import invocation, json_option, opened_store, store_argument
+from nightfold.cli.options import invocation, json_option, store_argument
 from nightfold.cli.terminal import emit, say
 from nightfold.client import Client, connected
 from nightfold.errors import BadInput, NightfoldError
 from nightfold.memory.locating import places
 from nightfold.memory.store import Store, open_store
+from nightfold.opening import opened_store
 from nightfold.proposals.changes import counted
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def pull(store_id: str, folder: Path | None, overwrite: tuple[str, ...], as_json
     client = _client()
     click.get_current_context().meta["store"] = folder
     is_new = folder is not None and _made(places.absolute(folder))
-    store = open_store(folder, may_be_empty=bool) if folder else opened_store(None, None, None)
+    store = open_store(folder, may_be_empty=bool) if folder else opened_store()
     try:
         outcome = syncing.pull(store, client, store_id, overwrite=overwrite)
     except NightfoldError:

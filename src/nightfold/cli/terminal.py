@@ -11,8 +11,7 @@ from typing import Any
 
 import click
 
-from nightfold.display import brief as brief
-from nightfold.display import printable as printable
+from nightfold.display import printable, shortened
 
 WORTH_A_BAR = 20_000_000  # bytes
 
@@ -20,9 +19,7 @@ WORTH_A_BAR = 20_000_000  # bytes
 def say(text: str = "", *, clip: bool = False, **style: Any) -> None:
     """Print one line. With `clip`, it is cut to the terminal's width."""
     text, width = printable(text), max(shutil.get_terminal_size((120, 24)).columns, 60)
-    if clip and len(text) > width:
-        text = text[: width - 1] + "…"
-    click.secho(text, **style)
+    click.secho(shortened(text, width) if clip else text, **style)
 
 
 def emit(document: object, *, indent: int | None = 2) -> None:

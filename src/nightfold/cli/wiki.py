@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from nightfold.cli.terminal import say
-from nightfold.errors import BadInput
 
 _folder = click.argument(
     "folder",
@@ -43,18 +42,7 @@ def check(folder: Path) -> None:
 def index(folder: Path) -> None:
     """Write INDEX.md for the wiki in DIR (docs/wiki)."""
     from nightfold.wiki import INDEX
-    from nightfold.wiki.folder import wiki_at
-    from nightfold.wiki.index import drift, index_text
+    from nightfold.wiki.folder import write_index
 
-    snapshot, path = wiki_at(folder).snapshot(), folder / INDEX
-    if not drift(snapshot):
-        say(f"{path} is up to date.")
-        return
-    if path.is_symlink():
-        raise BadInput(f"{path} is a link.", hint="Remove it, and run this again.")
-    try:
-        path.write_bytes(index_text(snapshot).encode())
-    except OSError as error:
-        message = f"Cannot write {path}: {error.strerror}."
-        raise BadInput(message, hint="Check its permissions.") from error
-    say(f"Wrote {path}.")
+    path = folder / INDEX
+    say(f"Wrote {path}." if write_index(folder) else f"{path} is up to date.")

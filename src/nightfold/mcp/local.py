@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from nightfold import planning, settings
 from nightfold.curator import prompting, run
 from nightfold.curator.cutting import LIMIT
 from nightfold.curator.packet import View
-from nightfold.errors import BadInput, Refused
+from nightfold.errors import Refused
 from nightfold.fence import Caller
 from nightfold.insights import seats
 from nightfold.insights.curation import Actor
@@ -22,9 +21,9 @@ from nightfold.insights.reconcile import Door
 from nightfold.ledger import Ledger, open_ledger
 from nightfold.mcp.backend import Answer, NewInsight, note_saved, saved
 from nightfold.memory.project import Project
-from nightfold.memory.store import Store, open_store
+from nightfold.memory.store import Store
+from nightfold.opening import opened_store, store_if_any
 from nightfold.proposals.proposal import Proposal
-from nightfold.proposals.state import State
 from nightfold.team import dreaming
 
 SHOWN = 30  # changes, findings, and places of one; the rest would only fill an agent's context
@@ -38,14 +37,14 @@ class LocalBackend:
     seat: str
 
     def recall(self, query: str, limit: int) -> Answer:
-        store = self._store_if_any()
+        store = store_if_any(self.path)
         return recall(query, store=store, project=self._project(store), limit=limit).as_json()
 
     def search_insights(self, query: str, limit: int) -> Answer:
-        return recall(query, project=self._project(self._store_if_any()), limit=limit).as_json()
+        return recall(query, project=self._project(store_if_any(self.path)), limit=limit).as_json()
 
     def save_insight(self, insight: NewInsight) -> Answer:
-        project = self._project(self._store_if_any()) if insight.scope == "project" else ""
+        project = self._project(store_if_any(self.path)) if insight.scope == "project" else ""
         draft, door = insight.draft(project), Door.open()
         caller = Caller(door.ledger.team, self._agent(door.ledger).name)
         return saved(dreaming.save_insight(door, caller, draft, *insight.backing))
@@ -61,13 +60,13 @@ class LocalBackend:
         return note_saved(seats.save_note(ledger, self._agent(ledger).name, text))
 
     def check(self) -> Answer:
-        store = self._store()
+        store = opened_store(self.path)
         proposal = planning.check(store).proposal
         errors = sum(finding.severity == "error" for finding in proposal.findings)
         return {"store": str(store.path), "errors": errors, **_outline(proposal)}
 
     def packet(self, limit: int | None, again: bool) -> Answer:
-        with engine.looking(self._store()) as (night, keyless):
+        with engine.looking(opened_store(self.path)) as (night, keyless):
             packed = run.show(night, keyless, View(limit or LIMIT, again=again))
         return {
             "instructions": prompting.instructions(),
@@ -76,19 +75,11 @@ class LocalBackend:
         }
 
     def submit(self, operations: Sequence[object]) -> Answer:
-        store = self._store()
+        store = opened_store(self.path)
         curator = run.Submission(json.dumps({"operations": operations}).encode())
         proposal = engine.dream(store, replace_pending=True, curator=curator).proposal
         about = {"store": str(store.path), "proposal": proposal.id, "status": proposal.status}
         return {**about, **_outline(proposal)}
-
-    def _store(self) -> Store:
-        return open_store(self.path, may_be_empty=lambda store: State(store).folder.exists())
-
-    def _store_if_any(self) -> Store | None:
-        with suppress(BadInput):  # insights and notes need none
-            return self._store()
-        return None
 
     def _project(self, store: Store | None) -> str:
         return ((store and store.project()) or Project(Path.cwd(), None)).key

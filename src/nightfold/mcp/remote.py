@@ -11,6 +11,7 @@ from nightfold.fence import Caller, fence
 from nightfold.insights.insight import Decision
 from nightfold.mcp.backend import Answer, NewInsight, note_saved, saved
 from nightfold.mcp.local import LocalBackend
+from nightfold.opening import store_if_any
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,15 +19,15 @@ class RemoteBackend(LocalBackend):
     server: Client
 
     def recall(self, query: str, limit: int) -> Answer:
-        store = self._store_if_any()
+        store = store_if_any(self.path)
         return self.server.recall(query, store, self._project(store), limit).as_json()
 
     def search_insights(self, query: str, limit: int) -> Answer:
-        project = self._project(self._store_if_any())
+        project = self._project(store_if_any(self.path))
         return self.server.recall(query, None, project, limit).as_json()
 
     def save_insight(self, insight: NewInsight) -> Answer:
-        project = self._project(self._store_if_any()) if insight.scope == "project" else ""
+        project = self._project(store_if_any(self.path)) if insight.scope == "project" else ""
         draft = {**asdict(insight), "project": project}
         return saved(self.server.call("POST", "/v1/insights", Decision, draft))
 

@@ -67,6 +67,11 @@ class Snapshot:
             if path and (document := self.document(path)):
                 yield document, budget
 
+    def fullness(self) -> float | None:
+        """Return the largest share of its budget that a file uses, if any has one."""
+        shares = (budget.share(budget.usage(document)) for document, budget in self.budgeted())
+        return max((round(share, 3) for share in shares), default=None)
+
     @cached_property
     def paths(self) -> tuple[str, ...]:
         """The files of live memory, in order: all but the archive and data."""

@@ -10,6 +10,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from nightfold import settings
+from nightfold.display import one_line, shortened
 from nightfold.errors import NightfoldError
 from nightfold.hooks import board
 from nightfold.memory.locating.discovery import first_stores, stores_of
@@ -83,7 +84,7 @@ def _watched(store: Store) -> list[Path]:
 
 
 def _reminders(store: Store, now: datetime) -> list[Line]:
-    state, named = State(store), shlex.quote(_one_line(str(store.path)))
+    state, named = State(store), shlex.quote(one_line(str(store.path)))
     try:
         found = [*_vanished(state), *_stalled(state), *_waiting(state, now)]
     except (NightfoldError, OSError):
@@ -138,13 +139,8 @@ def _instincts(folder: Path, now: datetime) -> list[Line]:
         best = top(open_ledger(), Project(folder, None).key, now.date(), INSTINCTS)
     except NightfoldError:
         return []  # the reminders do not need the ledger
-    return [("", f"Nightfold, seen in earlier sessions: “{_quoted(x.title)}”") for x in best]
+    return [("", f"Nightfold, seen in earlier conversations: “{_quoted(x.title)}”") for x in best]
 
 
 def _quoted(text: str) -> str:
-    line = _one_line(mask(text)).replace("”", '"')
-    return line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + "…"
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return shortened(one_line(mask(text)).replace("”", '"'), LONGEST_QUOTE)

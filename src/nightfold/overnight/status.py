@@ -97,8 +97,7 @@ def _of_store(store: Store, now: datetime) -> StoreStatus:
     """One store that cannot be read must not hide the others."""
     state, row = State(store), StoreStatus(path=str(store.path), layout=store.layout.name)
     try:
-        shares = (b.share(b.usage(document)) for document, b in store.snapshot().budgeted())
-        row.full = max((round(share, 3) for share in shares), default=None)
+        row.full = store.snapshot().fullness()
         row.last_dream, row.pending, row.spend = _last_dream(state), _pending(state), _spend(state)
         row.next = tick.when(store, now)
     except (NightfoldError, OSError) as error:

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from nightfold.curator.asking import Asking
     from nightfold.learning.night import Night
 
-__all__ = ["Firing", "Outcome", "every_store", "facts_of", "tick", "timer", "when"]
 
 LEASE_WAIT = 3.0  # seconds; the holder may only be looking, at facts older than ours
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Select, select
 
 from nightfold.curator.cutting import LIMIT, Room, encoded, own_size
+from nightfold.display import shortened
 from nightfold.fence import Caller
 from nightfold.insights import seats
 from nightfold.insights.insight import OPEN, load, of_team
@@ -149,5 +150,5 @@ def _cut(
 
 
 def _shown(act: Act) -> ShownAct:
-    text = act.text if len(act.text) <= LONGEST_ACT else act.text[: LONGEST_ACT - 1] + "…"
+    text = shortened(act.text, LONGEST_ACT)
     return ShownAct(act.id, act.kind, act.seat, act.at, text, act.answers)

@@ -88,9 +88,11 @@ def _of_claim(line: Line) -> str | None:
         return "The marker is misplaced: one goes at the end of its claim."
     if marker[1].lower() not in ("defect", "other"):
         return "The marker names neither `defect` nor `other`."
-    return (
-        "The defect claim is undated." if marker[1].lower() == "defect" and not line.day else None
-    )
+    if marker[1].lower() == "defect" and not line.day:
+        return "The defect claim is undated."
+    if re.search(r"(?i)\bfalsify:\W*+$", line.prose[: marker.start()]):
+        return "The falsifier is empty: say what would be seen if the claim were false."
+    return None
 
 
 def _is_listed_as_claim(line: Line) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from nightfold.display import one_line
 from nightfold.memory.entries import BULLET, Document, Entry, Kind
 from nightfold.memory.links import without_code_blocks
 from nightfold.memory.snapshot import Snapshot
@@ -132,8 +133,7 @@ def opening(topic: str) -> str:
 def inert(text: str) -> str:
     """Return words that stay words: on one line, with no link, tag, comment, strike or stamp."""
     special = r"(`[^`]+`(?!`))|[\\`<\[\]~]|\((?=\d{4}-)|^[#>+*=_|-]"
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    text = re.sub(special, lambda found: found[1] or "\\" + found[0], text)
+    text = re.sub(special, lambda found: found[1] or "\\" + found[0], one_line(text))
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)
 
 
