@@ -32,7 +32,8 @@ def test_every_link_leads_somewhere(page):
 
 
 def sections(command, name, parent=None):
-    context = click.Context(command, parent, info_name=name, terminal_width=96)
+    settings = {"terminal_width": 96, **command.context_settings}
+    context = click.Context(command, parent, info_name=name, **settings)
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
     if isinstance(command, click.Group):
         for child in command.list_commands(context):

@@ -12,7 +12,7 @@ from nightfold.morning.wording import markdown
 from nightfold.settings import Hours
 from nightfold.team import digest, dreaming, lanes, leases, members
 from nightfold.team.lanes import Lane, NewAct
-from nightfold.team.workers import tick
+from nightfold.workers import tick
 
 OFFICE = Hours(zone="UTC")
 

@@ -18,7 +18,7 @@ from nightfold.ledger import tables
 from nightfold.settings import Hours
 from nightfold.team import access, digest, dreaming, lanes, leases, members
 from nightfold.team.lanes import Lane, NewAct
-from nightfold.team.workers import tick
+from nightfold.workers import tick
 
 SEATS = ("ada", "bo", "cy")
 MON, TUE, WED, THU, FRI, SAT = range(15, 21)  # of June 2026

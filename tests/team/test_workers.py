@@ -7,9 +7,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import text
 
+from nightfold import workers
 from nightfold.insights.seats import read_note
 from nightfold.settings import Hours
-from nightfold.team import jobs, members, workers
+from nightfold.team import members
+from nightfold.workers import jobs
 
 NOW = datetime(2026, 6, 15, 23, tzinfo=UTC)
 on_postgresql = pytest.mark.parametrize("ledger", ["postgresql"], indirect=True)
@@ -70,7 +72,7 @@ def test_ticks_come_of_themselves(ledger, chores):
 
 @on_postgresql
 def test_processes_that_start_together_make_the_queue_once(ledger):
-    from nightfold.team.queue import prepare
+    from nightfold.workers.queue import prepare
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(prepare, [ledger] * 4))
@@ -80,7 +82,7 @@ def test_processes_that_start_together_make_the_queue_once(ledger):
 
 @on_postgresql
 def test_a_dead_workers_job_is_run_by_another(ledger, chores):
-    from nightfold.team.queue import prepare
+    from nightfold.workers.queue import prepare
 
     prepare(ledger)
     abandoned = """

@@ -8,10 +8,9 @@ from contextlib import suppress
 
 import uvicorn
 
-from nightfold import settings
+from nightfold import settings, workers
 from nightfold.api.app import build_app
 from nightfold.ledger import open_ledger
-from nightfold.team import workers
 from nightfold.web.listening import listen
 
 GRACE = 10  # seconds for which requests may finish after a signal to stop

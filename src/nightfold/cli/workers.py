@@ -32,7 +32,7 @@ def worker(concurrency: int, every: int | None) -> None:
     the jobs in hand.
     """
     from nightfold.ledger import open_ledger
-    from nightfold.team.workers import EVERY, background
+    from nightfold.workers import EVERY, background
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     ledger, stop = open_ledger(), Event()

@@ -11,7 +11,7 @@ from threading import Event, Thread
 
 from nightfold.errors import BadInput, extra_hint
 from nightfold.ledger import Ledger
-from nightfold.team import jobs
+from nightfold.workers import jobs
 
 EVERY = 10  # seconds between two looks for due work
 
@@ -37,7 +37,7 @@ def background(
     else:
         if not find_spec("procrastinate"):
             raise BadInput("Workers need procrastinate.", hint=extra_hint("postgres"))
-        from nightfold.team import queue
+        from nightfold.workers import queue
 
         queue.prepare(ledger)
         thread = Thread(target=queue.work, args=(ledger, every, concurrency, stop, woken))

@@ -18,7 +18,7 @@ from procrastinate.schema import SchemaManager
 from sqlalchemy import inspect
 
 from nightfold.ledger import Ledger
-from nightfold.team import jobs
+from nightfold.workers import jobs
 
 HEARTBEAT = 5  # seconds
 STALLED = 30  # seconds without a heartbeat, after which a worker's jobs go to the others
