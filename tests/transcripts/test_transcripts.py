@@ -164,6 +164,12 @@ def test_odd_bytes_and_a_huge_line_cost_no_other_turn(nights, log, monkeypatch):
     records = [said("1", "Cut \ud83d"), [1], {"type": []}, said("2", "x" * 5000), said("3", "End.")]
     log.write_text("\ufeff" + "\r\n".join(map(json.dumps, records)), encoding="utf-8")
     assert nights.texts(log) == ["Cut \ufffd", "End."]
+    assert "MiB, which was not read" in nights.problems[0]
+
+
+def test_a_plain_role_is_known_however_it_is_cased_or_padded(nights, log):
+    write(log, {"role": "User", "content": "One."}, {"role": " HUMAN ", "content": "Two."})
+    assert nights.texts(log) == ["One.", "Two."]
 
 
 def test_reading_goes_on_from_any_batch(log, monkeypatch):

@@ -183,7 +183,7 @@ def load(path: Path, shape: type[T]) -> T:
     codec = msgspec.json if path.suffix == ".json" else msgspec.msgpack
     try:
         return codec.decode(path.read_bytes(), type=shape)  # type: ignore[no-any-return]
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         hint = "Move that file away and run the command again; the store itself is not affected."
         raise BadInput(f"{path} is damaged ({error}).", hint=hint) from error
 

@@ -18,7 +18,8 @@ class Plain(Reader):
         return isinstance(record.get("role"), str) and "content" in record
 
     def read(self, record: Record) -> None:
-        role, content, time = record.get("role"), record.get("content"), record.get("timestamp")
+        role = string(record, "role").strip().casefold()
+        content, time = record.get("content"), record.get("timestamp")
         if role not in _PEOPLE + _AGENTS:
             return
         cursor = self.cursor

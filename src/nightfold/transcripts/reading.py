@@ -106,6 +106,7 @@ class _Transcript:
     speakers: Collection[str]
     origins: dict[str, str]
     reader: Reader | None = None
+    has_long_line: bool = False
 
     def batches(self) -> Iterator[Batch]:
         self.cursor.stamp = ""
@@ -144,9 +145,11 @@ class _Transcript:
         cursor = self.cursor
         offset = cursor.offset
         for line in iter(partial(file.readline, LONGEST_LINE), b""):
-            # The pieces of a longer line are no JSON, and are passed over as such.
-            if line[-1] != _NEWLINE and len(line) < LONGEST_LINE and not decode(line):
-                break  # it is still being written
+            if line[-1] != _NEWLINE:
+                if len(line) == LONGEST_LINE:
+                    self.has_long_line = True  # its pieces are no JSON, and are passed over as such
+                elif not decode(line):
+                    break  # it is still being written
             offset += len(line)
             reader = self.reader
             wanted = reader is None or cursor.strange is not None or reader.wants(line)
@@ -201,7 +204,9 @@ class _Transcript:
 
     def _last(self, turns: list[Turn]) -> Batch:
         cursor, path, problem = self.cursor, self.source.path, ""
-        if cursor.strange and not cursor.format:
+        if self.has_long_line:
+            problem = f"{path} has a line over {LONGEST_LINE >> 20} MiB, which was not read."
+        elif cursor.strange and not cursor.format:
             problem = f"{path} is in no transcript format that Nightfold knows."
         elif cursor.strange and cursor.strange >= PATIENCE:
             problem = f"{path} looks like a {cursor.format} transcript, but has no known message."
