@@ -14,6 +14,7 @@ from nightfold.memory.store import Store
 from nightfold.memory.time.dating import Dating, FirstSeen
 from nightfold.proposals.changes import Change, Finding
 from nightfold.proposals.curation import Curation, joined
+from nightfold.proposals.draft import Draft
 from nightfold.proposals.gate import Gate, quoted
 from nightfold.proposals.journal import recovered
 from nightfold.proposals.proposal import Proposal
@@ -97,9 +98,7 @@ def propose(
     changes = list(secrets.after_redaction(sparing_claims(changes, snapshot), snapshot))
     unwanted |= with_dependents(dict.fromkeys(unwanted, ""), changes).keys()
     changes = list(without_overlaps(change for change in changes if change.id not in unwanted))
-    changes, overflows = fit(snapshot, changes, context)
-    gate = Gate(snapshot, snapshot, context.today, context.evidence)
-    checked = gate.admit(curation.arranged(unless_moving(changes), changes))
+    checked, overflows = _fitted(snapshot, changes, context, curation)
     findings = [*overflows, *(x for x in found if isinstance(x, Finding)), *curation.findings]
     proposal = Proposal(
         id=snapshot.digest[:6],
@@ -113,6 +112,25 @@ def propose(
         status="pending" if checked.applied else "empty",
     )
     return curation.noted_in(proposal, unwanted)
+
+
+def _fitted(
+    snapshot: Snapshot, changes: list[Change], context: Context, curation: Curation
+) -> tuple[Draft, list[Finding]]:
+    """The fit counts on the safe changes, so it is done again if the gate withholds one."""
+    fitted, overflows = fit(snapshot, changes, context)
+    gate = Gate(snapshot, snapshot, context.today, context.evidence)
+    checked = gate.admit(curation.arranged(unless_moving(fitted), fitted))
+    counted_on = {change.id for change in changes if change.safe}
+    if not (
+        failed := {s.change.id: s.reason for s in checked.skipped if s.change.id in counted_on}
+    ):
+        return checked, overflows
+    gone = with_dependents(failed, changes)
+    withheld = [skipped for skipped in checked.skipped if skipped.change.id in gone]
+    rest = [change for change in changes if change.id not in gone]
+    checked, overflows = _fitted(snapshot, rest, context, curation)
+    return Draft(checked.snapshot, checked.applied, (*withheld, *checked.skipped)), overflows
 
 
 def context_of(

@@ -6,7 +6,7 @@ from support import SUBJECTS, TODAY, snapshot_of, work_log
 
 from nightfold.memory.budget import Budget
 from nightfold.planning import propose
-from nightfold.proposals.changes import Add, Change, Citation
+from nightfold.proposals.changes import Add, Change, Citation, Retire
 from nightfold.proposals.draft import draft
 from nightfold.tidy.context import Context
 
@@ -193,3 +193,12 @@ def test_reports_that_landed_under_a_heading_of_rules_leave_before_the_rules():
     _, files = fitted(f"## Rules\n{reports}- Prices are kept in cents\n")
     assert "Prices are kept in cents" in files["MEMORY.md"]
     assert "Reviewed screen 0," in files["work-log.md"]
+
+
+def test_the_index_fits_although_a_change_that_would_have_made_room_is_withheld():
+    snapshot = snapshot_of({"MEMORY.md": "".join(work_log(40).splitlines(True)[:201])})
+    last = snapshot.address(snapshot.index.entries[-1])
+    unfounded = Change.of("merge", "No repeat.", [Retire(last)], safe=True)
+    proposal = propose(snapshot, Context(TODAY), datetime.min, passes=[lambda *_: [unfounded]])
+    assert [skipped.change for skipped in proposal.withheld] == [unfounded]
+    assert len(draft(snapshot, proposal.approved, TODAY).snapshot.index.lines) <= 180

@@ -64,7 +64,8 @@ def subjects(entries: Sequence[Entry], *, besides: Iterable[str]) -> list[str]:
 
 def slug(subject: str) -> str:
     """Return a short file name that every system accepts and no agent loads by itself."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKD", subject.lower()).translate(_BARE))
+    plain = unicodedata.normalize("NFKD", re.sub("['’]", "", subject.lower())).translate(_BARE)
+    words = re.findall(r"[^\W_]+", plain)
     name = unicodedata.normalize("NFC", "-".join(words[:4]))[:40]
     return f"{name}-notes" if _RESERVED.fullmatch(name) else name
 
