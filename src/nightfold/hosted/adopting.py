@@ -16,7 +16,7 @@ from nightfold.memory.entries import Entry
 from nightfold.memory.masking import masked
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.wording.rules import is_rule
-from nightfold.proposals.adoption import numbered, selection
+from nightfold.proposals.adoption import adoption_of, selection
 from nightfold.proposals.changes import Change, Edit, Move, RetireFile, Skipped, subjects
 from nightfold.proposals.draft import Draft
 from nightfold.proposals.gate import Gate
@@ -126,7 +126,7 @@ class Adopter:
         reverses: bool = False,
     ) -> Record:
         proposal, ids = record.proposal, {change.id for change in result.applied}
-        adoption = numbered(
+        adoption = adoption_of(
             len(record.adoptions) + 1, self.now, proposal.id, result.applied,
             (*waiting, *result.skipped), before, result.snapshot, reverses=reverses,
         )  # fmt: skip

@@ -18,7 +18,6 @@ from nightfold.proposals.proposal import Proposal
 from nightfold.proposals.records import Adoption, SavedSnapshot
 from nightfold.proposals.review import current
 from nightfold.proposals.standing import with_dependents
-from nightfold.proposals.state import State
 
 SHARED = "Git tracks this store, so others will read it: accept it in review, or by --only."
 
@@ -42,7 +41,15 @@ def adopt(
         chosen, blocked = selection(proposal, everything, only)
         result = Gate(live, base, now.date(), proposal.evidence.get).admit(chosen)
         skipped = (*blocked, *result.skipped)
-        adoption = record(state, now, proposal.id, result.applied, skipped, live, result.snapshot)
+        adoption = adoption_of(
+            state.next_adoption_number(),
+            now,
+            proposal.id,
+            result.applied,
+            skipped,
+            live,
+            result.snapshot,
+        )
         if adoption.written:
             return commit(state, adoption)
         if adoption.changes or adoption.skipped:
@@ -58,22 +65,7 @@ def live_snapshot(store: Store, layout: Layout) -> Snapshot:
     return store.under(layout).unmasked_snapshot()
 
 
-def record(
-    state: State,
-    now: datetime,
-    proposal_id: str,
-    changes: Sequence[Change],
-    skipped: Sequence[Skipped],
-    before: Snapshot,
-    after: Snapshot,
-    *,
-    reverses: bool = False,
-) -> Adoption:
-    number = max(state.adoption_numbers(), default=0) + 1
-    return numbered(number, now, proposal_id, changes, skipped, before, after, reverses=reverses)
-
-
-def numbered(
+def adoption_of(
     number: int,
     now: datetime,
     proposal_id: str,

@@ -20,7 +20,7 @@ from nightfold.memory.secrets import mask
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
 from nightfold.proposals import guard
-from nightfold.proposals.adoption import live_snapshot, record
+from nightfold.proposals.adoption import adoption_of, live_snapshot
 from nightfold.proposals.chronicle import chronicling
 from nightfold.proposals.editor import without
 from nightfold.proposals.journal import commit, working_on
@@ -51,13 +51,10 @@ def forget(
             raise Refused(f"{stuck[0]} holds that entry and is read-only.", hint=hint)
         if elsewhere:
             elsewhere(eraser.bodies)
-        with state.deciding() as decisions:
-            decisions.forgotten |= set(map(memory_of, eraser.bodies))
         # The records go first: after a crash the entry is still there to be forgotten again.
         _purge(state, eraser)
-        return commit(
-            state, replace(record(state, now, "", [], [], live, after), erases=True)
-        ).written
+        erasure = adoption_of(state.next_adoption_number(), now, "", [], [], live, after)
+        return commit(state, replace(erasure, erases=True)).written
 
 
 class _Eraser:

@@ -89,5 +89,4 @@ class Decisions(msgspec.Struct):
     kept: set[str] = set()  # content ids of entries that stay in the index
     moved: dict[str, Moved] = {}  # by the digest that the entry had in the index
     adopted: dict[str, int] = {}  # how often each change was adopted, and not undone
-    forgotten: set[str] = set()  # see `entries.memory_of`
     last_adoption: int = 0  # the last one that these counts include

@@ -13,7 +13,7 @@ from nightfold.errors import Refused
 from nightfold.memory.entries import Document, normalise
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
-from nightfold.proposals.adoption import live_snapshot, record
+from nightfold.proposals.adoption import adoption_of, live_snapshot
 from nightfold.proposals.changes import (
     Add,
     Change,
@@ -53,9 +53,9 @@ def undo(
         later = [state.adoption(n) for n in state.adoption_numbers() if n > last.number]
         live = live_snapshot(store, last.before.layout)
         result = reversal(last, later, live, now.date(), with_secrets=with_secrets)
-        adoption = record(
-            state, now, last.proposal, result.applied, result.skipped, live, result.snapshot,
-            reverses=not last.reverses,
+        adoption = adoption_of(
+            state.next_adoption_number(), now, last.proposal, result.applied, result.skipped,
+            live, result.snapshot, reverses=not last.reverses,
         )  # fmt: skip
         if not adoption.written:
             return adoption

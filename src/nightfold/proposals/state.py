@@ -133,6 +133,9 @@ class State:
     def adoption_numbers(self) -> list[int]:
         return sorted(int(path.stem) for path in self.folder.glob("adoptions/*.msgpack"))
 
+    def next_adoption_number(self) -> int:
+        return max(self.adoption_numbers(), default=0) + 1
+
     def adoption(self, number: int) -> Adoption:
         return load(self.folder / "adoptions" / f"{number}.msgpack", Adoption)
 

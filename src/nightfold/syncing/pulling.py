@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nightfold.client import Client
 from nightfold.memory.snapshot import Snapshot
 from nightfold.memory.store import Store
-from nightfold.proposals.adoption import live_snapshot, record
+from nightfold.proposals.adoption import adoption_of, live_snapshot
 from nightfold.proposals.journal import commit, working_on
 from nightfold.proposals.state import State
 from nightfold.syncing.landing import Landing
@@ -48,7 +48,9 @@ def pull(
 
 
 def _adopt(state: State, live: Snapshot, files: Mapping[str, bytes | None], now: datetime) -> None:
-    adoption = record(state, now, "", (), (), live, live.with_files(files))
+    adoption = adoption_of(
+        state.next_adoption_number(), now, "", (), (), live, live.with_files(files)
+    )
     if adoption.written:
         commit(state, replace(adoption, proposal=f"{PULL}{adoption.number}"))
 
