@@ -16,7 +16,7 @@ from nightfold import transcripts
 from nightfold.errors import BadInput, NotFound
 from nightfold.ledger import Ledger, fields_of, tables, upsert
 from nightfold.memory.entries import fingerprint
-from nightfold.memory.secrets import mask
+from nightfold.memory.secrets import storable
 from nightfold.transcripts import Turn, sources
 
 LARGEST = 32 << 20  # bytes of a transcript, once decompressed
@@ -105,12 +105,8 @@ def _masked(turn: Turn) -> Turn:
     return replace(
         turn,
         id=fingerprint(ascii(turn.id)),
-        text=_clean(turn.text),
-        error=turn.error and _clean(turn.error),
-        conversation=_clean(turn.conversation)[:100],
+        text=storable(turn.text),
+        error=turn.error and storable(turn.error),
+        conversation=storable(turn.conversation)[:100],
         project="",
     )
-
-
-def _clean(text: str) -> str:
-    return mask(text.replace("\0", "").encode(errors="replace").decode())

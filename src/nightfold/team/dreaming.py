@@ -13,7 +13,7 @@ from nightfold.errors import BadInput, NightfoldError, Refused, Unavailable
 from nightfold.fence import Caller
 from nightfold.insights import filing, saving
 from nightfold.insights.curation import Actor
-from nightfold.insights.insight import OPEN, Decision, amend, one
+from nightfold.insights.insight import OPEN, STANDING, Decision, amend, one
 from nightfold.insights.reconcile import Door
 from nightfold.insights.saving import Draft
 from nightfold.insights.signals import DREAMING, read_signal
@@ -173,7 +173,7 @@ def _described(
     given["claim"] = finding.claim if finding.claim == "defect" else ""
     with ledger.writing() as connection:
         named = (one(connection, ledger, d.insight_id) for d in decisions if d.insight_id)
-        if not (standing := {x.id: x for x in named if x.status in (*OPEN, "promoted")}):
+        if not (standing := {x.id: x for x in named if x.status in STANDING}):
             return decisions[0]
         insights = list(standing.values())
         insight = filing.joined(connection, insights[0].signal.space(ledger.team), insights)

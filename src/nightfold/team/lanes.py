@@ -15,7 +15,7 @@ from nightfold.insights.reconcile import Door
 from nightfold.insights.seats import folded
 from nightfold.ledger import Ledger, fields_of, tables, upsert
 from nightfold.memory.entries import fingerprint
-from nightfold.memory.secrets import mask
+from nightfold.memory.secrets import storable
 from nightfold.schedule.nights import night_of
 from nightfold.team import access, findings
 from nightfold.team.members import moment
@@ -150,7 +150,7 @@ def rows(connection: Connection, query: Select[Any], shape: type[T]) -> list[T]:
 
 def stored(text: str) -> str:
     """Return text as the ledger may keep it: masked, and with nothing that PostgreSQL refuses."""
-    return mask(text.replace("\0", "").encode(errors="replace").decode()).strip()
+    return storable(text).strip()
 
 
 def _record(ledger: Ledger, act: Act) -> Act:

@@ -15,7 +15,7 @@ from nightfold.curator.cutting import LIMIT, Room, encoded, own_size
 from nightfold.display import shortened
 from nightfold.fence import Caller
 from nightfold.insights import seats
-from nightfold.insights.insight import OPEN, load, of_team
+from nightfold.insights.insight import STANDING, load, of_team
 from nightfold.insights.reconcile import Door
 from nightfold.ledger import Ledger, tables
 from nightfold.schedule.nights import night_of
@@ -111,7 +111,7 @@ def _learned(connection: Connection, ledger: Ledger, day: Day) -> list[Learned]:
     """The latest lessons that the seat may read, so that its dream does not save them again."""
     query = of_team(ledger).where(
         _insight.kind == "lesson",
-        _insight.status.in_((*OPEN, "promoted")),
+        _insight.status.in_(STANDING),
         _insight.owner.in_(seats.owners_read_by(day.seat)),
     )
     latest = query.order_by(_insight.updated_at.desc(), _insight.id).limit(MOST_LEARNED)
